@@ -2,25 +2,15 @@
 
 from __future__ import annotations
 
-from fnmatch import fnmatch
+import re
 from pathlib import Path
 
 from gvm.buildglue import checkout, files, toolchain
 from gvm.buildglue.translation import definitions, modules
 
 _FOLDERS = ("frontend", "ir", "vm")
-# Not worth their build time: tables, printers, messages, and what runs only in the build.
-_LEFT_AS_PYTHON = """
-    */__init__.py */primitives/* *printer.py *errors.py frontend/grammar* frontend/diagnostics.py
-    */statics/printing.py */explaining/* */statics/listing.py */statics/saving.py
-    */statics/initial.py */elaboration/examples.py */elaboration/overloads.py
-    frontend/interrupts.py frontend/lexer.py frontend/lexing/* frontend/foreign.py
-    */elaboration/imports.py vm/generate* vm/disassembler.py vm/outcome.py
-"""
-# Elsewhere in the front end `int` is a count or an offset, so it becomes a C integer.
-_LARGE_INTS = """
-    ir/* vm/* frontend/typed.py */literals.py */elaboration/pending.py */elaboration/examples.py
-"""
+# A module asks to be compiled in its first line. With `machine-int`, its `int` is a C integer.
+_MARKER = re.compile(r"# translate: cython(, machine-int)?\n")
 _GUARD = "frontend/stack_guard.pxd"
 
 _DIRECTIVES = [
@@ -62,16 +52,14 @@ def _translate(texts: dict[str, str]) -> dict[str, str]:
     found: dict[str, definitions.Module] = {}
     for source, text in texts.items():
         name = files.module_name(source).removesuffix(".__init__")
-        compiled = not _matches(source, _LEFT_AS_PYTHON)
-        small_ints = not _matches(source, _LARGE_INTS)
-        found[name] = definitions.Module(name, text, found, compiled, small_ints)
+        marker = _MARKER.match(text)
+        if marker is None and text.startswith("# translate"):
+            raise checkout.BuildError(f"{source}: its first line is not a known marker")
+        small_ints = marker is not None and marker[1] is not None
+        found[name] = definitions.Module(name, text, found, marker is not None, small_ints)
     definitions.link(found)
     return modules.translate(list(found.values()))
 
 
 def _sources() -> list[str]:
     return [source for source in files.sources(*_FOLDERS) if source.endswith(".py")]
-
-
-def _matches(source: str, patterns: str) -> bool:
-    return any(fnmatch(source, pattern) for pattern in patterns.split())

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The syntax tree of Standard ML '97 and gvm's extensions, after fixity resolution.
 
 Every node has a span, which is its constructor's last argument. Nodes never change once parsed.

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """User fixity: what the directives declare, where it holds, and how it groups operands.
 
 A fixity is an int, so that tables of them can be stored as they are.

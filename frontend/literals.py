@@ -1,3 +1,4 @@
+# translate: cython
 """The values of constant tokens and qualified names. The lexer has already found their extent."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Drives the LALR(1) tables over a text's tokens, one top-level group at a time.
 
 Besides the usual shifts and reductions, the driver tracks the open brackets and blocks, which are

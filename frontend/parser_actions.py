@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """What the grammar's productions build, where that is more than one node of their values."""
 
 from __future__ import annotations

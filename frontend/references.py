@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Which modules a program declares, and which it takes from outside, by its syntax alone."""
 
 from __future__ import annotations

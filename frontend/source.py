@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Source texts and the spans that point into them. Offsets count bytes; columns, characters."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The token table: the kinds of token, and what may be wrong with one."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """The typed tree: what elaboration hands to the lowering and to the reference interpreter.
 
 Every name is resolved to a `Variable` or to a path of `Select`s from one. Overloading, flexible

@@ -1,3 +1,4 @@
+# translate: cython
 """Primitives whose result is known from constant arguments.
 
 Real arithmetic is left alone, since it depends on the rounding mode at run time.

@@ -1,3 +1,4 @@
+# translate: cython
 """Appends statements to the body under construction, and knows how values are laid out.
 
 A constructor with no argument is its number. One with an argument is a block whose tag is its

@@ -1,3 +1,4 @@
+# translate: cython
 """Counts the uses of every variable, walking backwards, and tidies what that alone reveals.
 
 It removes what is unused, moves an allocation into the only branch that needs it, and turns a

@@ -1,3 +1,4 @@
+# translate: cython
 """Closure conversion: gives the back ends closed functions, direct calls and explicit globals.
 
 It builds new statements, since later units may still inline the old ones; those of a whole

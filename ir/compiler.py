@@ -1,3 +1,4 @@
+# translate: cython
 """The passes from typed tree to closed IR, with what a session carries from unit to unit."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Copies code with fresh variables, and fits a function's body to the place of a call."""
 
 from __future__ import annotations

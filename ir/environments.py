@@ -1,3 +1,4 @@
+# translate: cython
 """How each group of functions gets the variables that it captures.
 
 | the group                         | is passed, after its own arguments               |

@@ -1,3 +1,4 @@
+# translate: cython
 """Equality with a record that was just built compares its fields, so it need not be built."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Simplifies one statement or switch by what is known of its operands."""
 
 from __future__ import annotations

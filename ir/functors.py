@@ -1,3 +1,4 @@
+# translate: cython
 """Decides which applications of functors are made by copying them."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Decides which calls are worth a copy of their function. Sizes count statements."""
 
 from __future__ import annotations

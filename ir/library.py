@@ -1,3 +1,4 @@
+# translate: cython
 """The optimised Basis, stored so that each definition can be read on its own.
 
 The image is a row of marshalled values. The first is a table from the serials of typed variables to

@@ -1,3 +1,4 @@
+# translate: cython
 """Finds the top-level statements that a unit needs, and the free variables of their functions."""
 
 from __future__ import annotations

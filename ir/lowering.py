@@ -1,3 +1,4 @@
+# translate: cython
 """Lowers the typed tree to the IR, which fixes the order of evaluation and of matching.
 
 The top level and functor bodies come out as straight lines: each structure-level `val` that has

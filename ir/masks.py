@@ -1,3 +1,4 @@
+# translate: cython
 """Drops the masks inside a `Word32` calculation whose result is masked anyway."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Compiles a match to a decision tree.
 
 A row that does not test the chosen place is copied into every case. That can grow exponentially,

@@ -1,3 +1,4 @@
+# translate: cython
 """Finds the top-level statements that one mentions, whether or not it has been optimised."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """The intermediate representation: every value has a name, and control flow is jumps to joins.
 
 A structure is a block and a functor is a function. A variable or join is in scope from its

@@ -1,3 +1,4 @@
+# translate: cython
 """Optimises the top level: applies functors, and takes each group of functions to a fixed point.
 
 A group is optimised only when something first wants it, so unused code costs next to nothing,

@@ -1,3 +1,4 @@
+# translate: cython
 """Improves a join's parameters, once every jump to it is known.
 
 A parameter that always gets the same value goes. One that gets new records becomes their fields,

@@ -1,3 +1,4 @@
+# translate: cython
 """Flattens a pattern into tests and bindings on places inside the value that is matched."""
 
 from __future__ import annotations

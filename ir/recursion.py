@@ -1,3 +1,4 @@
+# translate: cython
 """Splits a `fun ... and ...` into the groups that really call each other (Tarjan's algorithm)."""
 
 from __future__ import annotations

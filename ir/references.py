@@ -1,3 +1,4 @@
+# translate: cython
 """Turns references that never leave their function into parameters of joins."""
 
 from __future__ import annotations

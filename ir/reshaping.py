@@ -1,3 +1,4 @@
+# translate: cython
 """Puts some phrases of the typed tree in a form that means the same and lowers to better code."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Remembers what the path being simplified has read or computed, so that it is done only once."""
 
 from __future__ import annotations

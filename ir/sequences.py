@@ -1,3 +1,4 @@
+# translate: cython
 """Builds list and vector literals without holding all of a long one's items in variables."""
 
 from __future__ import annotations

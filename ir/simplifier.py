@@ -1,3 +1,4 @@
+# translate: cython
 """One forward walk that inlines, folds and rewires jumps, trusting the counts of a fresh census.
 
 Each piece of code is simplified exactly once in a walk, and only what has been simplified is ever

@@ -1,3 +1,4 @@
+# translate: cython
 """Gives each small recursive function one copy of itself to inline, which halves its calls."""
 
 from __future__ import annotations

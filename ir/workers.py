@@ -1,3 +1,4 @@
+# translate: cython
 """Calling conventions: a function takes its curried and tupled arguments as one flat list."""
 
 from __future__ import annotations

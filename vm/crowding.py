@@ -1,3 +1,4 @@
+# translate: cython
 """Keeps the variables of a crowded function in an array, if they live long.
 
 Liveness and root maps cost in proportion to how many values are live at each place, which in

@@ -1,3 +1,4 @@
+# translate: cython
 """Turns a closure-converted program into an image for the machine."""
 
 from __future__ import annotations

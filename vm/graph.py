@@ -1,3 +1,4 @@
+# translate: cython
 """One function as the emitter's passes see it: blocks of instructions on virtual registers."""
 
 from __future__ import annotations

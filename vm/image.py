@@ -1,3 +1,4 @@
+# translate: cython
 """The image of a unit: what the emitter writes, the cache keeps and a machine loads.
 
 It is a marshalled tuple, whose arrays are in the machine's own layouts (state.pxd) with numbers

@@ -1,3 +1,4 @@
+# translate: cython
 """Puts blocks in a row, so that the likelier way on from each is the next op.
 
 That matters more here than on a processor: only then can the two ops share one dispatch.

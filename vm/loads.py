@@ -1,3 +1,4 @@
+# translate: cython
 """Gathers the loads of a block's fields into few ops.
 
 An op's cost is mostly its reads of memory, and each operand is one. So neighbouring fields share

@@ -1,3 +1,4 @@
+# translate: cython
 """Orders moves between registers that must seem to happen all at once."""
 
 from __future__ import annotations

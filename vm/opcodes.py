@@ -1,3 +1,4 @@
+# translate: cython
 """The table of opcodes, which the emitter, the handler generator and the disassembler share.
 
 An op has ten 16-bit slots. `operands` has a letter for each one in use: `=` is a result register,

@@ -1,3 +1,4 @@
+# translate: cython
 """Adds instructions to a block, and brings their operands into the forms they need."""
 
 from __future__ import annotations

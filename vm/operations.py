@@ -1,3 +1,4 @@
+# translate: cython
 """Chooses the instructions for each primitive."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Gives every op a place in the source, for profiles.
 
 Code with no origin in the user's text is the library's. Its place is only a file and a name.

@@ -1,3 +1,4 @@
+# translate: cython
 """Chooses the parameters of joins that hold bare reals or bare 64-bit words.
 
 The IR has no types, and a join may be polymorphic: one jump passes it a real and another a string.

@@ -1,3 +1,4 @@
+# translate: cython
 """The form of `Machine.heap_profile()`. The inner dictionaries are structs of gc/."""
 
 from __future__ import annotations

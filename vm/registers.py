@@ -1,3 +1,4 @@
+# translate: cython
 """Finds what is live, and gives each value a register.
 
 Each value is set in one place, and the blocks come in an order that puts that place before its

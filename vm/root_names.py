@@ -1,3 +1,4 @@
+# translate: cython
 """Says which variable is in each root register of each op, so that heap reports can name it."""
 
 from __future__ import annotations

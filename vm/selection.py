@@ -1,3 +1,4 @@
+# translate: cython
 """Turns a function's bodies into blocks of instructions."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """The emitter's first pass: counts how each variable is used, and chooses the forms of numbers."""
 
 from __future__ import annotations

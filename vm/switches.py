@@ -1,3 +1,4 @@
+# translate: cython
 """Turns a switch into tests and jump tables."""
 
 from __future__ import annotations

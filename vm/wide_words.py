@@ -1,3 +1,4 @@
+# translate: cython
 """Chooses instructions for 64-bit words and integers, which stay bare in registers until stored."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Constants as the signed 64-bit words of gc/value.pxd."""
 
 from __future__ import annotations

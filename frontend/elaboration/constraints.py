@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """`where` and `sharing`, which constrain the types that a signature leaves open."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Finds inexhaustive matches and redundant rules (section 4.11).
 
 The values are split, one column of patterns at a time, until a rule's remaining patterns all match

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Datatypes and exceptions, as declarations and as specifications."""
 
 from __future__ import annotations

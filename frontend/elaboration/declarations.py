@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Core declarations, with the value restriction."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Elaborates one unit after another. A unit changes nothing that it is given, even if it fails."""
 
 from __future__ import annotations

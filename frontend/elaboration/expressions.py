@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Expressions and matches. Each gives its typed tree and its type."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython
 """Integer and word literals in the run-time forms that `gvm.frontend.primitives` lists."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Structures, functors, and first-class modules as Moscow ML has them."""
 
 from __future__ import annotations

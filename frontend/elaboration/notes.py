@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """What the typed tree forgets about how a phrase was written. Kept only for `gvm step`."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Patterns. Each is checked against the type of the value that it will meet."""
 
 from __future__ import annotations

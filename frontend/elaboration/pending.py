@@ -1,3 +1,4 @@
+# translate: cython
 """Choices that wait for the surrounding types: overloading, flexible records, equality.
 
 Overloading is settled by the end of a run of core declarations, the widest context that appendix E

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Reads the types in the primitive table."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The context of a phrase: the names in scope, and what is still to be decided."""
 
 from __future__ import annotations

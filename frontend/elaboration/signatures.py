@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Signature expressions and specifications."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Type expressions and type bindings."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The scope of explicit type variables (section 4.6)."""
 
 from __future__ import annotations

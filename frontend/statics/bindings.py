@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """What names stand for: values, types, structures, signatures and functors (sections 4.2, 5.1)."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The types that the language itself or the primitive table names, and the overloading classes."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Descriptions of types, by which basis/extensions/show.sml prints values.
 
 A description is words between spaces: one type, then the datatypes that it reaches.

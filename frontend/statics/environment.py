@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Immutable environments, which pass from one unit to the next."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """The saved Basis environment, read one name at a time.
 
 The image numbers each top-level binding, and all that may be shared: a structure's bindings, a

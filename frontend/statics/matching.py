@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Signature matching (sections 5.4 to 5.6), and the code that cuts a structure down."""
 
 from __future__ import annotations

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Realisations: substitutions of type functions for type names (section 5.2)."""
 
 from __future__ import annotations

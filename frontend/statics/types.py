@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Types. Records, functions and packages are applications of a `TypeName` like any other.
 
 One clock orders the birth of type names and variables. A type's `level` is at least the level of

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Unification, generalisation and instantiation, by the levels that `types` describes.
 
 Two things that the Definition leaves to "the program context" (section 4.11, appendix E):

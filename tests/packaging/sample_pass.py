@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """Code whose meaning a careless translation to Cython would change. Each `case_` is compared."""
 
 from __future__ import annotations
