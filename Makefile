@@ -21,7 +21,7 @@ lint: export PATH := $(abspath $(VENV))/bin:$(PATH)
 lint: $(VENV)/installed-lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	find backends examples ffi frontend gc vm -name '*.pyx' -o -name '*.pxd' | xargs cython-lint
+	find backends examples ffi frontend gc runtime vm -name '*.pyx' -o -name '*.pxd' | xargs cython-lint
 	$(VENV)/bin/python -m gvm.buildglue tree
 	cd build/tree && mypy --config-file ../../pyproject.toml gvm setup.py
 

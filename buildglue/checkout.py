@@ -40,7 +40,7 @@ SOURCE_SUFFIXES = (
     ".lua",
     ".js",
 )
-TABLES_MODULE = "gvm.frontend.tables"
+TABLES_MODULE = "gvm.frontend.syntax.tables"
 # Built files that are not named after their product.
 MADE_WITH = {"declarations": "environment", "fixities": "environment", "libgvm.a": "runtime"}
 

@@ -17,7 +17,10 @@ PRODUCTS = Path(checkout.PRODUCTS)
 LOCKS = BUILD / "locks"
 
 # The top-level folders that install inside the `gvm` package.
-FOLDERS = ("backends", "basis", "cli", "ffi", "frontend", "gc", "ir", "perf", "shaders", "vm")
+FOLDERS = (
+    *("backends", "basis", "cli", "ffi", "frontend", "gc", "ir", "lib", "perf", "primitives"),
+    *("runtime", "shaders", "vm"),
+)
 
 
 def sources(*folders: str) -> list[str]:

@@ -15,9 +15,15 @@ from gvm.buildglue.checkout import EXTENSION_SUFFIX, BuildError, module_path
 
 RUNTIME_LIBRARY = files.PRODUCTS / "built/libgvm.a"
 
-_RUNTIME_FOLDERS = ("gc/", "vm/primitives/", "backends/c/")
+_RUNTIME_FOLDERS = ("gc", "runtime")
+_EXECUTABLES_ONLY = "runtime/native/"
 # For an extension in each folder, the folders whose native code and declarations it may use.
-_LAYERS = {"gc": ("gc",), "vm": ("gc", "vm"), "ffi": ("gc", "vm", "ffi"), "frontend": ("frontend",)}
+_LAYERS = {
+    "gc": ("gc",),
+    "vm": ("gc", "runtime", "vm"),
+    "ffi": ("gc", "runtime", "vm", "ffi"),
+    "frontend": ("frontend",),
+}
 
 _DIRECTIVES = [
     *("cdivision=True", "cpow=True", "boundscheck=False", "wraparound=False"),
@@ -41,8 +47,7 @@ _WITHOUT_INITIALISER = "-DPyMODINIT_FUNC=static PyObject*"
 
 def build_runtime() -> list[str]:
     """Build the static library of collectors and primitives."""
-    # The C back end's header is for the programs that it writes.
-    inputs = [path for path in _cython_sources(_RUNTIME_FOLDERS) if path != "backends/c/prelude.h"]
+    inputs = _cython_sources(_RUNTIME_FOLDERS)
     with files.locked(files.LOCKS / "native"):
         workspace = toolchain.Workspace("native", _read(inputs))
         workspace.archive(_compile(workspace, _native_modules(workspace)), RUNTIME_LIBRARY)
@@ -51,12 +56,13 @@ def build_runtime() -> list[str]:
 
 def build_extension(name: str) -> list[str]:
     source = module_path(name) + ".pyx"
-    inputs = _cython_sources(_LAYERS[source.partition("/")[0]])
+    layers = _LAYERS[source.partition("/")[0]]
+    inputs = [path for path in _cython_sources(layers) if not path.startswith(_EXECUTABLES_ONLY)]
     texts = _read(inputs)
     if source.startswith(("vm/", "ffi/")):
-        from gvm.vm.generate import cython_sources
+        from gvm.vm.interpreter.generate import cython_sources
 
-        texts |= {f"vm/{file}": text for file, text in cython_sources().items()}
+        texts |= {f"vm/interpreter/{file}": text for file, text in cython_sources().items()}
         inputs += [path for path in files.sources("vm") if path.endswith(".txt")]
     if source.startswith("frontend/lexing/"):
         from gvm.frontend.lexing.generate import cython_declarations

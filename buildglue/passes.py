@@ -8,7 +8,7 @@ from pathlib import Path
 from gvm.buildglue import checkout, files, toolchain
 from gvm.buildglue.translation import definitions, modules
 
-_FOLDERS = ("frontend", "ir", "vm")
+_FOLDERS = ("primitives", "frontend", "ir", "vm")
 # A module asks to be compiled in its first line. With `machine-int`, its `int` is a C integer.
 _MARKER = re.compile(r"# translate: cython(, machine-int)?\n")
 _GUARD = "frontend/stack_guard.pxd"

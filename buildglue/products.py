@@ -15,7 +15,7 @@ from pathlib import Path
 from gvm.buildglue import checkout, files, store
 
 # What a compiled program depends on, besides its own text.
-_COMPILER_FOLDERS = ("gvm", "frontend", "ir", "vm", "basis", "gc", "backends", "ffi")
+_COMPILER_FOLDERS = ("gvm", *(name for name in files.FOLDERS if name not in ("cli", "perf")))
 # How many earlier versions of a product are tried before it is made again.
 _VERSIONS_TRIED = 30
 
@@ -24,14 +24,14 @@ Made = tuple[dict[str, bytes], list[str]]
 
 
 def _tables() -> Made:
-    from gvm.frontend.grammar import tables_source
+    from gvm.frontend.syntax.grammar import tables_source
 
     return {checkout.module_path(checkout.TABLES_MODULE) + ".py": tables_source().encode()}, []
 
 
 def _environment() -> Made:
+    from gvm.compile.image_builder import elaborate_basis
     from gvm.frontend.diagnostics import StaticError
-    from gvm.image_builder import elaborate_basis
 
     try:
         parts = elaborate_basis()
@@ -41,22 +41,21 @@ def _environment() -> Made:
 
 
 def _library() -> Made:
-    from gvm.image_builder import optimise_basis
+    from gvm.compile.image_builder import optimise_basis
 
     return {"built/library": optimise_basis()}, []
 
 
 def _reporter() -> Made:
-    from gvm.image_builder import compile_reporter
+    from gvm.compile.image_builder import compile_reporter
 
     return {"built/reporter": compile_reporter()}, []
 
 
 def _native_reporter() -> Made:
-    from gvm import roomy
-    from gvm.targets.c_executable import compile_reporter
+    from gvm.compile.image_builder import compile_native_reporter
 
-    return {"built/reporter.o": roomy.call(compile_reporter)}, ["backends/c/prelude.h"]
+    return {"built/reporter.o": compile_native_reporter()}, ["backends/c/prelude.h"]
 
 
 def _identity() -> Made:

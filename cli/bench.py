@@ -14,16 +14,16 @@ import psutil
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from gvm.backends.c.driver import check_collector
+from gvm.backends.settings import Settings
 from gvm.cli import bench_tables, signals, terminal
 from gvm.cli.options import FIB_ARGUMENTS, Options, UsageError
+from gvm.compile.building import build
 from gvm.gc.registry import BUILT_IN
 from gvm.perf.bench import Bench, Workload, fib_workload
 from gvm.program import Request
-from gvm.runner import ImageRunner, compiled
-from gvm.settings import Settings
-from gvm.targets.building import build
-from gvm.targets.c import check_collector
-from gvm.units import size
+from gvm.reports.units import size
+from gvm.session.runner import ImageRunner, compiled
 
 Result = TypeVar("Result")
 

@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gvm.perf.bench import HEAP_FULL, OK, Row, Sweep
-from gvm.units import duration, size
+from gvm.reports.units import duration, size
 
 _BAR_WIDTH = 16
 _PLOT_WIDTH = 36

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 
+from gvm.backends.settings import Settings
+from gvm.backends.target import BuildFailure, target_for
 from gvm.cli import signals, terminal
 from gvm.cli.options import Options
+from gvm.compile import building
 from gvm.program import Request
-from gvm.settings import Settings
-from gvm.targets import BuildFailure, building, target_for
 
 
 def build(options: Options) -> int:

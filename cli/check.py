@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from gvm import roomy
 from gvm.cli import terminal
 from gvm.cli.options import Options
+from gvm.compile import large_stack
+from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import Diagnostic, StaticError
 from gvm.frontend.source import Span
-from gvm.pipeline import FrontEnd
 
 
 def check(options: Options) -> int:
     request = options.request()
     try:
-        diagnostics, status = roomy.call(lambda: FrontEnd().check(request).diagnostics), 0
+        diagnostics, status = large_stack.call(lambda: FrontEnd().check(request).diagnostics), 0
     except StaticError as error:
         if not options.json:
             raise

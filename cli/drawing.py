@@ -14,7 +14,7 @@ from rich.table import Table
 from rich.text import Text
 
 from gvm.cli import terminal
-from gvm.tables import Section
+from gvm.reports.tables import Section
 
 _MAX_WIDTH = 120
 _MIN_WIDTH = 20

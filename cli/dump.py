@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gvm.cli import terminal
 from gvm.cli.options import Options
-from gvm.stages import show_stage
+from gvm.compile.stages import show_stage
 
 
 def dump(options: Options) -> int:

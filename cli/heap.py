@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from contextlib import nullcontext
 
-from gvm import outputs
 from gvm.cli import drawing, terminal
 from gvm.cli.heap_text import report_text
 from gvm.cli.options import Options
 from gvm.cli.run import run_prepared
+from gvm.compile import outputs
 from gvm.heap.figures import HeapReport
 from gvm.heap.report import build_report
-from gvm.runner import ImageRunner, compiled
+from gvm.session.runner import ImageRunner, compiled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from gvm.cli import drawing
 from gvm.heap import sections
 from gvm.heap.figures import Fragmentation, HeapReport, Point
 from gvm.heap.sections import CURVES, bytes_text
-from gvm.units import duration
+from gvm.reports.units import duration
 
 _CHART_HEIGHT = 8
 _AXIS_WIDTH = 7

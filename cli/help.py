@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from gvm.backends.settings import Settings, format_size
 from gvm.cli.options import (
     COMMAND_BACKENDS,
     COMMANDS,
@@ -10,7 +11,6 @@ from gvm.cli.options import (
     FIB_ARGUMENTS,
     OPTIONS,
 )
-from gvm.settings import Settings, format_size
 
 _USAGES = {
     "run": "gvm run [OPTION...] FILE... [-e EXPR] [-- ARG...]",

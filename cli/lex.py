@@ -6,15 +6,15 @@ import itertools
 import json
 from collections.abc import Iterator
 
-from gvm import roomy
 from gvm.cli import terminal
 from gvm.cli.options import Options
-from gvm.frontend import tokens
+from gvm.compile import large_stack
 from gvm.frontend.diagnostics import printable, quoted
-from gvm.frontend.lexer import first_error
 from gvm.frontend.lexing import cpu
 from gvm.frontend.lexing.records import COUNTER_FIELDS, TOKEN_FIELDS, Records
 from gvm.frontend.source import Source
+from gvm.frontend.syntax import tokens
+from gvm.frontend.syntax.lexer import first_error
 from gvm.projects.files import Files
 from gvm.projects.survey import find_sources
 
@@ -24,7 +24,7 @@ _PIECES_PER_WRITE = 4096
 
 def lex(options: Options) -> int:
     request = options.request()
-    sources = roomy.call(lambda: find_sources(request, Files(request.path_variables)))
+    sources = large_stack.call(lambda: find_sources(request, Files(request.path_variables)))
     texts = [source.data for source in sources]
     if "--bench" in options.given:
         from gvm.cli.lex_bench import bench

@@ -8,7 +8,7 @@ from gvm.cli import terminal
 from gvm.frontend.lexing.device import Device
 from gvm.frontend.lexing.gpu import GpuLexer
 from gvm.perf import lexers
-from gvm.units import duration, size
+from gvm.reports.units import duration, size
 
 _ROW = "{:>9}  {:15} {:>9} {:>9} {:>11} {:>18}"
 

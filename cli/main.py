@@ -7,10 +7,10 @@ import os
 import sys
 
 import gvm
+from gvm.backends.settings import TARGET_MODULES
 from gvm.cli import signals, terminal
 from gvm.cli.options import UsageError, parse_command_line
 from gvm.gc.registry import CollectorError
-from gvm.settings import TARGET_MODULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,9 +43,9 @@ def execute(words: list[str]) -> int:
     except MemoryError:
         pass  # Leaving this block lets go of what filled the memory.
     except Exception as error:
+        from gvm.backends.target import BuildFailure
+        from gvm.compile.outputs import OutputError
         from gvm.frontend.diagnostics import StaticError
-        from gvm.outputs import OutputError
-        from gvm.targets import BuildFailure
 
         if isinstance(error, (BuildFailure, OutputError)):
             terminal.report(f"error: {error}")

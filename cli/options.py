@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from gvm.backends.settings import BACKENDS, SCRIPTS, TARGET_MODULES, Settings, parse_size
 from gvm.gc.registry import BUILT_IN, import_plugin
 from gvm.program import Request, Text
-from gvm.settings import BACKENDS, SCRIPTS, TARGET_MODULES, Settings, parse_size
 
 COMMANDS = {
     "run": "compile a program and run it",

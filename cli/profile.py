@@ -14,10 +14,10 @@ from rich.text import Text
 from gvm.cli import drawing, terminal
 from gvm.cli.options import Options
 from gvm.cli.run import run_prepared
-from gvm.profiler import FunctionTime, LineTime, Profile, ProfiledRunner
-from gvm.runner import compiled
-from gvm.tables import ENDINGS, LEAST_SHARE_SHOWN, Row, Section, percent, printable
-from gvm.units import duration
+from gvm.reports.profiler import FunctionTime, LineTime, Profile, ProfiledRunner
+from gvm.reports.tables import ENDINGS, LEAST_SHARE_SHOWN, Row, Section, percent, printable
+from gvm.reports.units import duration
+from gvm.session.runner import compiled
 
 Entry = TypeVar("Entry", FunctionTime, LineTime)
 

@@ -73,10 +73,10 @@ class Repl:
 
     def note_interrupt(self, *_: object) -> None:
         """An exception from here could leave the session half changed."""
-        from gvm import roomy
+        from gvm.compile import large_stack
 
         self.is_interrupted = True
-        roomy.interrupt()
+        large_stack.interrupt()
 
     def edit(self) -> None:
         from gvm.cli.repl_editor import Editor

@@ -6,9 +6,9 @@ import os
 import shlex
 import time
 
-from gvm import roomy
 from gvm.cli import terminal
 from gvm.cli.options import STAGES
+from gvm.compile import large_stack
 from gvm.frontend.diagnostics import StaticError, quoted
 from gvm.gc.registry import BUILT_IN, CollectorError
 from gvm.toplevel.evaluator import INTERRUPTED
@@ -117,7 +117,7 @@ def _step(repl: Repl, argument: str) -> None:
 
 
 def _dump(repl: Repl, argument: str) -> None:
-    from gvm.stages import stage_text
+    from gvm.compile.stages import stage_text
 
     stage, text = [*argument.split(None, 1), ""][:2]
     if stage not in STAGES or not text:
@@ -125,7 +125,7 @@ def _dump(repl: Repl, argument: str) -> None:
     evaluator = repl.evaluator
     request = evaluator.session.request([evaluator.session.text(text)])
     front = evaluator.session.front
-    dump, _ = roomy.call(lambda: stage_text(front, request, stage, evaluator.history))
+    dump, _ = large_stack.call(lambda: stage_text(front, request, stage, evaluator.history))
     repl.answer(dump.splitlines())
 
 

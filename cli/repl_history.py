@@ -9,7 +9,7 @@ from pathlib import Path
 
 from prompt_toolkit.history import History
 
-from gvm import outputs
+from gvm.compile import outputs
 
 # The editor copies all of them for each prompt, so their number is bounded.
 _KEPT = 1000

@@ -6,13 +6,13 @@ import os
 
 from gvm.cli import signals, terminal
 from gvm.cli.options import Options
-from gvm.runner import prepare
+from gvm.session.runner import prepare
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gvm.runner import Runner
+    from gvm.session.runner import Runner
     from gvm.vm.outcome import Outcome
 
 _FAILURE_STATUSES = {"uncaught": 1, "heap": 3, "stack": 3}

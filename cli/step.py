@@ -5,18 +5,18 @@ from __future__ import annotations
 import re
 import signal
 
-from gvm import roomy
-from gvm.backends.reducer.nodes import StepError
-from gvm.backends.reducer.stepper import Style
+from gvm.backends.stepper.nodes import StepError
+from gvm.backends.stepper.stepper import Style
 from gvm.cli import terminal
 from gvm.cli.options import OPTIONS, Options, UsageError, parse_command_line
 from gvm.cli.step_display import Display
+from gvm.compile import large_stack
+from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import StaticError
-from gvm.frontend.parser import parse
 from gvm.frontend.source import Source
-from gvm.pipeline import FrontEnd
+from gvm.frontend.syntax.parser import parse
 from gvm.projects.steps import Code, Step
-from gvm.stepping import Exercise, check_exercise, step_through
+from gvm.session.stepping import Exercise, check_exercise, step_through
 
 _STEP_OPTIONS = [name for name, (_, commands, _) in OPTIONS.items() if commands == "step"]
 _FLAG = re.compile(r"\s*(--steps[= ]\s*\S*|--[a-z]+)")
@@ -27,7 +27,7 @@ _USE = b"fun use (_ : string) = ()"
 def step(options: Options) -> int:
     assert options.expression is not None
     request = options.request()
-    steps, fixities = roomy.call(lambda: FrontEnd().read(request))
+    steps, fixities = large_stack.call(lambda: FrontEnd().read(request))
     return _show(check_exercise(steps, fixities, options.expression, True), options)
 
 
@@ -43,7 +43,7 @@ def step_in_session(history: list[Step], fixities: dict[str, int], argument: str
             if name not in _STEP_OPTIONS:
                 raise UsageError(f"unknown option {name!r}; choose from {', '.join(_STEP_OPTIONS)}")
         options = parse_command_line(["step", "-e", "", *flags])
-        prelude = Code(roomy.call(lambda: parse(Source("<gvm>", _USE), {})), {})
+        prelude = Code(large_stack.call(lambda: parse(Source("<gvm>", _USE), {})), {})
         _show(check_exercise([prelude, *history], fixities, text, False), options)
     except UsageError as error:
         terminal.report(f"error: {error}")

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from gvm.backends.reducer.layout import Line
-from gvm.backends.reducer.stepper import Picture
+from gvm.backends.stepper.layout import Line
+from gvm.backends.stepper.stepper import Picture
 from gvm.cli import terminal
 from gvm.frontend.diagnostics import text_width
 

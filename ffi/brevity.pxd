@@ -1,6 +1,8 @@
 """Recognises code that must end within a few steps. Releasing the GIL would cost more than it."""
 
-from gvm.vm.state cimport Op, State, Unit, catcher_of, link_of, note_of, opcode_of, unit_of
+from gvm.vm.interpreter.state cimport (
+    Op, State, Unit, catcher_of, link_of, note_of, opcode_of, unit_of,
+)
 
 cdef enum:
     MAX_BRIEF_STEPS = 256
@@ -33,8 +35,9 @@ cdef inline bytes list_exits():
 
 cdef inline set list_brief_primitives():
     """Those that make or read strings take about as long as converting the strings does."""
-    from gvm.frontend.primitives import core, entry
-    from gvm.vm import machine, operations
+    from gvm.primitives import core, entry
+    from gvm.vm import machine
+    from gvm.vm.emit import operations
 
     names = [each.name for each in core.ENTRIES if each.effect != entry.WRITES]
     return {

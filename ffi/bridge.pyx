@@ -21,11 +21,11 @@ from gvm.gc.value cimport (
     CLOSURE_TAG, FAILED, HANDLE, SIZE_SHIFT, TAG_SHIFT, UNIT, Value, fields_of, int_of,
     is_handle, unlikely,
 )
-from gvm.vm.primitives.roots cimport NO_ROOT, push_root
-from gvm.vm.primitives.runtime cimport (
+from gvm.runtime.roots cimport NO_ROOT, push_root
+from gvm.runtime.runtime cimport (
     HEAP_FULL, INTERRUPTED, UNCAUGHT, Runtime, Status, fail, new_small,
 )
-from gvm.vm.state cimport Op
+from gvm.vm.interpreter.state cimport Op
 
 from gvm.ffi.errors import Exit, LimitError, MLException, Timeout
 from gvm.ffi.handles import ExceptionValue, Some

@@ -7,14 +7,14 @@ from libc.stdint cimport int64_t, uint64_t
 from gvm.ffi.recursion cimport enter_recursion, leave_recursion
 from gvm.gc.value cimport FAILED, UNIT, Value, bits_of, double_of
 from gvm.vm.machine cimport Machine
-from gvm.vm.primitives.foreign cimport (
+from gvm.runtime.primitives.foreign cimport (
     DIRECT_INTEGERS, DIRECT_REALS, MAX_PARAMETERS, Link, Links, bucket_of, current_thread,
     gvm_foreign_receive, gvm_foreign_reply,
 )
-from gvm.vm.primitives.roots cimport NO_ROOT, add_root, drop_root, set_root
-from gvm.vm.primitives.runtime cimport HEAP_FULL, RAISE_DOMAIN, STACK_FULL, Runtime, Status
-from gvm.vm.reentry cimport gvm_apply
-from gvm.vm.state cimport State
+from gvm.runtime.roots cimport NO_ROOT, add_root, drop_root, set_root
+from gvm.runtime.runtime cimport HEAP_FULL, RAISE_DOMAIN, STACK_FULL, Runtime, Status
+from gvm.vm.interpreter.reentry cimport gvm_apply
+from gvm.vm.interpreter.state cimport State
 
 from gvm.frontend.foreign import parse_description
 

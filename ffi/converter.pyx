@@ -25,11 +25,11 @@ from gvm.gc.value cimport (
     SIZE_SHIFT, TAG_MASK, TAG_SHIFT, UNIT, VECTOR, Index, byte_count, bytes_of, field_count,
     fields_of, index_of, int_of, is_handle, make_handle, make_int, real_of, small_size, tag_of,
 )
-from gvm.vm.primitives.roots cimport NO_ROOT, push_root
-from gvm.vm.primitives.runtime cimport (
+from gvm.runtime.roots cimport NO_ROOT, push_root
+from gvm.runtime.runtime cimport (
     Runtime, new_bytes, new_fields, new_real, new_small, reserve,
 )
-from gvm.vm.reentry cimport gvm_apply
+from gvm.vm.interpreter.reentry cimport gvm_apply
 
 from gvm.ffi import handles
 from gvm.ffi.handles import Array, Constructor, ExceptionValue, Record, Ref, Some

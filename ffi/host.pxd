@@ -4,7 +4,7 @@ from gvm.ffi.scalars cimport RAISED
 from gvm.ffi.shapes cimport Shape
 from gvm.gc.value cimport Value
 from gvm.vm.machine cimport Machine
-from gvm.vm.primitives.runtime cimport Roots, Status
+from gvm.runtime.runtime cimport Roots, Status
 
 
 cdef class Handle:

@@ -22,13 +22,13 @@ from posix.signal cimport sigaction, sigaction_t
 from gvm.gc.collector cimport Heap
 from gvm.gc.heap cimport gvm_heap_survived
 from gvm.gc.value cimport FAILED, REF, fields_of, is_handle, make_int, unlikely
-from gvm.vm.fusing cimport gvm_interrupt, gvm_undo_interrupt
-from gvm.vm.primitives.host cimport STANDARD_ERROR, STANDARD_OUTPUT, Host, host_of
-from gvm.vm.primitives.roots cimport NO_ROOT, add_root, drop_root
-from gvm.vm.primitives.runtime cimport EXITED, FINISHED, INTERRUPTED, Runtime, fail, new_small
-from gvm.vm.primitives.system cimport gvm_system_flush
-from gvm.vm.reentry cimport gvm_apply
-from gvm.vm.state cimport State
+from gvm.vm.interpreter.fusing cimport gvm_interrupt, gvm_undo_interrupt
+from gvm.runtime.platform.host cimport STANDARD_ERROR, STANDARD_OUTPUT, Host, host_of
+from gvm.runtime.roots cimport NO_ROOT, add_root, drop_root
+from gvm.runtime.runtime cimport EXITED, FINISHED, INTERRUPTED, Runtime, fail, new_small
+from gvm.runtime.primitives.system cimport gvm_system_flush
+from gvm.vm.interpreter.reentry cimport gvm_apply
+from gvm.vm.interpreter.state cimport State
 
 from gvm.ffi.errors import ClosedError, Exit, LimitError, Timeout
 

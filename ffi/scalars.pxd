@@ -14,7 +14,7 @@ from gvm.gc.value cimport (
     UNIT, Value, byte_count, bytes_of, fields_of, int_of, is_handle, is_tagged_real, make_bool,
     make_int, real_of, tag_real,
 )
-from gvm.vm.primitives.runtime cimport Runtime, new_real, new_string
+from gvm.runtime.runtime cimport Runtime, new_real, new_string
 
 cdef extern from "Python.h":
     bint PyUnicode_IS_COMPACT_ASCII(object text)

@@ -66,7 +66,7 @@ class Rule:
 
 
 class Constant(Expr):
-    """A literal in its run-time form: see `gvm.frontend.primitives` for each type's."""
+    """A literal in its run-time form: see `gvm.primitives` for each type's."""
 
     __slots__ = ("is_number", "value")
 

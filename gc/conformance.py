@@ -6,8 +6,8 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from gvm.gc.model import ROOTS, Mismatch, RandomMutator, require
-from gvm.gc.mutator import Mutator
+from gvm.gc.inspect.model import ROOTS, Mismatch, RandomMutator, require
+from gvm.gc.inspect.mutator import Mutator
 from gvm.gc.registry import BUILT_IN, CollectorError
 
 KB = 1 << 10

@@ -8,7 +8,7 @@ from libc.string cimport memset, strcmp
 from gvm.gc.collector cimport CONTRACT_VERSION, Collector, Heap, RootWalker, Usage
 from gvm.gc.region cimport resize_region
 from gvm.gc.value cimport Index, Value, is_handle
-from gvm.gc.verifier cimport Verdict, gvm_verify_heap
+from gvm.gc.inspect.verifier cimport Verdict, gvm_verify_heap
 
 cdef extern const Collector* gvm_arena_collector() noexcept nogil
 cdef extern const Collector* gvm_cheney_collector() noexcept nogil

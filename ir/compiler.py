@@ -4,11 +4,10 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.primitives.entry import PURE, RAISES
-from gvm.ir.closures import Converter, Symbols
+from gvm.ir.closing.closures import Converter, Symbols
+from gvm.ir.closing.linking import Linker
 from gvm.ir.library import Library, encode_library
-from gvm.ir.linking import Linker
-from gvm.ir.lowering import Lowering
+from gvm.ir.lowering.phrases import Lowering
 from gvm.ir.nodes import (
     PRIMITIVE,
     UNIT,
@@ -22,7 +21,8 @@ from gvm.ir.nodes import (
     new_body,
     resolve,
 )
-from gvm.ir.optimiser import Optimiser
+from gvm.ir.optimise.optimiser import Optimiser
+from gvm.primitives.entry import PURE, RAISES
 
 
 class Unit:

@@ -10,7 +10,7 @@ and not nested, `Return` and `TailCall` appear, and the operations marked "early
 
 from __future__ import annotations
 
-from gvm.frontend.primitives.entry import PURE
+from gvm.primitives.entry import PURE
 
 # Values of `Let.op`. Unless it says otherwise, an operation reads args[0].
 PRIMITIVE = 0  # The table's entry `name`, on args.

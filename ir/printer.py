@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
 from gvm.ir import nodes
 from gvm.ir.compiler import Unit
 from gvm.ir.nodes import Atom, Body, Const, Exit, Function, Join, Let, Program, Var
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 _WORDS = {
     nodes.BLOCK: "block",

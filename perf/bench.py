@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gvm.backends.c import driver as native
+from gvm.backends.settings import Settings
 from gvm.perf.measure import RSS_UNIT, environment, measure
-from gvm.settings import Settings
-from gvm.targets import c as native
-from gvm.units import percentile
+from gvm.reports.units import percentile
 
 GRAPH_FIB = str(Path(__file__).with_name("graph_fib.sml"))
 SWEEP_MULTIPLES = (1, 1.25, 1.5, 2, 3, 5, 8)
@@ -144,12 +144,12 @@ class Bench:
 
     def sweep(self, workload: Workload, collector: str) -> Sweep:
         """Find the least heap in which the program finishes, and time it in multiples of that."""
-        roomy = self.row(workload, collector)
-        if roomy.result != OK:
-            return Sweep(workload.name, collector, None, [roomy])
+        unlimited = self.row(workload, collector)
+        if unlimited.result != OK:
+            return Sweep(workload.name, collector, None, [unlimited])
         # A collector may map ahead of need, so even its own peak is not sure to be enough.
         too_small, enough = _SMALLEST_HEAP, self.max_heap
-        trial = min(roomy.peak_heap, enough)
+        trial = min(unlimited.peak_heap, enough)
         while enough > too_small * _SWEEP_PRECISION and too_small < trial <= enough:
             if self._run(workload, collector, trial, log_pauses=False)[0] == OK:
                 enough = trial

@@ -15,13 +15,13 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
+from gvm.backends.settings import Settings
 from gvm.program import Request
-from gvm.runner import compiled
-from gvm.settings import Settings
+from gvm.session.runner import compiled
 from gvm.vm import opcodes
-from gvm.vm.counting import count_runs
-from gvm.vm.disassembler import decode
-from gvm.vm.generate import FUSIONS_FILE, Fusion, Step
+from gvm.vm.interpreter.generate import FUSIONS_FILE, Fusion, Step
+from gvm.vm.tools.counting import count_runs
+from gvm.vm.tools.disassembler import decode
 
 _MAX_LENGTH = 5
 _SECONDS_EACH = 1.5

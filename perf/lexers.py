@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import gvm.frontend
-from gvm.frontend import tokens
 from gvm.frontend.lexing import cpu
 from gvm.frontend.lexing.gpu import GpuLexer
 from gvm.frontend.lexing.records import RECORD_BYTES, Records
+from gvm.frontend.syntax import tokens
 
 Result = TypeVar("Result")
 

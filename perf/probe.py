@@ -10,9 +10,9 @@ import resource
 import sys
 import time
 
+from gvm.backends.settings import Settings
 from gvm.program import Request
-from gvm.runner import ImageRunner, compiled
-from gvm.settings import Settings
+from gvm.session.runner import ImageRunner, compiled
 
 
 def _peak_rss() -> int:

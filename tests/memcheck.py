@@ -11,15 +11,15 @@ import sys
 import tempfile
 from pathlib import Path
 
+from gvm.backends.settings import Settings
 from gvm.gc.registry import BUILT_IN
-from gvm.settings import Settings
 
 PROGRAMS = sorted(Path(__file__).resolve().with_name("golden").rglob("*.sml"))
 
 
 def check(words):
     from gvm.program import Request
-    from gvm.runner import compiled
+    from gvm.session.runner import compiled
 
     Settings().open_machine().close()  # Builds it, if that is needed.
     programs = {

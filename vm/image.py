@@ -28,7 +28,7 @@ import marshal
 from struct import Struct
 
 from gvm.ir.nodes import InlinedSite, Site
-from gvm.vm.graph import Instruction
+from gvm.vm.emit.graph import Instruction
 from gvm.vm.opcodes import CONSUMES, NO_LINK, NO_NOTE, RAISES, TABLE
 from gvm.vm.words import MAX_SHAPE
 

@@ -3,8 +3,8 @@
 from libc.stdint cimport uint16_t, uint64_t
 
 from gvm.gc.value cimport Value
-from gvm.vm.primitives.runtime cimport Status
-from gvm.vm.state cimport Op, State, Unit
+from gvm.runtime.runtime cimport Status
+from gvm.vm.interpreter.state cimport Op, State, Unit
 
 
 cdef class Machine:

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from gvm.vm.outcome import Outcome
-from gvm.vm.raw_profile import RawProfile
+from gvm.vm.tools.raw_profile import RawProfile
 
 def primitive_address(index: int) -> int:
     """As ops link to it. Another extension has its own copy of each primitive."""

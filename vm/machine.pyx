@@ -14,27 +14,27 @@ from gvm.gc.heap cimport (
 )
 from gvm.gc.moving cimport gvm_heap_move
 from gvm.gc.plugin cimport resolve_collector
-from gvm.gc.profile cimport gvm_start_profile
+from gvm.gc.inspect.profile cimport gvm_start_profile
 from gvm.gc.value cimport (
     FAILED, HANDLE, MAX_SHAPE, MUTABLE, PAIR, RAW, SHAPE_SHIFT, STRING, TAG_MASK, TAG_SHIFT,
     UNIT, Value, byte_count, bytes_of, fields_of,
 )
-from gvm.vm.blame cimport REGISTER_SHIFT, gvm_allocator, gvm_holder_of
-from gvm.vm.fusing cimport gvm_interrupt, gvm_undo_interrupt
-from gvm.vm.heap_profile cimport read_profile
-from gvm.vm.loader cimport Image, Span, gvm_free_units, gvm_link_unit, gvm_new_unit
-from gvm.vm.primitives.runtime cimport (
+from gvm.vm.tools.blame cimport REGISTER_SHIFT, gvm_allocator, gvm_holder_of
+from gvm.vm.interpreter.fusing cimport gvm_interrupt, gvm_undo_interrupt
+from gvm.vm.tools.heap_profile cimport read_profile
+from gvm.vm.interpreter.loader cimport Image, Span, gvm_free_units, gvm_link_unit, gvm_new_unit
+from gvm.runtime.runtime cimport (
     EXITED, FINISHED, INTERRUPTED, UNCAUGHT, Status, new_small, new_string,
 )
-from gvm.vm.primitives.system cimport gvm_system_close, gvm_system_flush, gvm_system_open
-from gvm.vm.reaching cimport Search, add_value, begin_search, end_search, next_code
-from gvm.vm.reentry cimport gvm_free_host_roots
-from gvm.vm.stack cimport gvm_execute, gvm_walk_roots
-from gvm.vm.state cimport MAX_TRACE, Handler, Op, State, Unit, holds, note_of, unit_of
-from gvm.vm.tables cimport (
+from gvm.runtime.primitives.system cimport gvm_system_close, gvm_system_flush, gvm_system_open
+from gvm.vm.interpreter.reaching cimport Search, add_value, begin_search, end_search, next_code
+from gvm.vm.interpreter.reentry cimport gvm_free_host_roots
+from gvm.vm.interpreter.stack cimport gvm_execute, gvm_walk_roots
+from gvm.vm.interpreter.state cimport MAX_TRACE, Handler, Op, State, Unit, holds, note_of, unit_of
+from gvm.vm.interpreter.tables cimport (
     gvm_list_doors, gvm_list_handlers, gvm_list_pickers, gvm_primitive, gvm_tables,
 )
-from gvm.vm.unloading cimport unload_unused
+from gvm.vm.interpreter.unloading cimport unload_unused
 
 from gvm.vm.outcome import Frame, Outcome
 

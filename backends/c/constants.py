@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 
 from gvm.backends.c.graph import REAL, UNIT, WIDE, Cell, Code, Literal, Local, Module, Operand
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
 from gvm.ir.nodes import EXCEPTION_TAG
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 
 def is_constant(operand: Operand) -> bool:

@@ -7,7 +7,7 @@ from gvm.backends.c.calls import gives_place, may_raise
 from gvm.backends.c.graph import CAUGHT, REAL, WIDE, Block, Edge, Local, Moves, Routine, Step
 from gvm.backends.c.spelling import identifier, place_literal
 from gvm.backends.c.symbols import EXTRA_MEMBERS, TYPES, Symbols, argument_list, split_arguments
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 _MAX_NESTING = 12
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from gvm.backends.c import graph
 from gvm.backends.c.graph import REAL, VALUE, WIDE, WORD, Literal, Local, Operand, Step
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS, PRIMITIVES, system
-from gvm.frontend.primitives.entry import PURE, RAISES
+from gvm.primitives import BUILTIN_EXCEPTIONS, PRIMITIVES, system
+from gvm.primitives.entry import PURE, RAISES
 
 FOREIGN_CALL = "foreign_call"
 

@@ -9,7 +9,7 @@ from gvm.backends.c.graph import Module, Routine
 from gvm.backends.c.imports import import_text
 from gvm.backends.c.recipe import Recipe
 from gvm.backends.c.symbols import Symbols
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 _PRELUDE = Path(__file__).with_name("prelude.h")
 

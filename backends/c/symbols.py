@@ -18,7 +18,7 @@ from gvm.backends.c.graph import (
 )
 from gvm.backends.c.operations import FOREIGN_CALL
 from gvm.backends.c.spelling import identifier, real_literal
-from gvm.frontend.primitives import PRIMITIVES
+from gvm.primitives import PRIMITIVES
 
 Item = TypeVar("Item")
 

@@ -22,7 +22,7 @@ from gvm.backends.reference.values import (
     make_list,
 )
 from gvm.frontend import typed
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
+from gvm.primitives import BUILTIN_EXCEPTIONS
 from gvm.vm.outcome import Frame
 
 TYPE_CHECKING = False

@@ -14,7 +14,7 @@ from gvm.backends.reference.primitives.foreign import Foreign
 from gvm.backends.reference.primitives.system import System
 from gvm.backends.reference.values import Raised, Stop, Unwinding, Value, builtin
 from gvm.frontend import typed
-from gvm.frontend.primitives import PRIMITIVES
+from gvm.primitives import PRIMITIVES
 from gvm.vm.outcome import Outcome
 
 TYPE_CHECKING = False

@@ -16,7 +16,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from gvm.backends.scripting.laziness import FORCED
 from gvm.backends.scripting.walking import bodies_of, lets_of
-from gvm.frontend.primitives.entry import RAISES
 from gvm.ir.nodes import APPLY, CALL, PRIMITIVE, Function, Let, Raise, TailCall
 from gvm.ir.recursion import CallGraph
+from gvm.primitives.entry import RAISES
 
 # Calls that need no more than this many words of stack are not counted.
 _SHALLOW_WORDS = 2000

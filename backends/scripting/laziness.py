@@ -8,8 +8,8 @@ JavaScript, a mark now and then unwinds the stack, which saves only live ones.
 from __future__ import annotations
 
 from gvm.backends.scripting.walking import bodies_of, lets_of
-from gvm.frontend.primitives.entry import WRITES
 from gvm.ir.nodes import APPLY, BLOCK, PRIMITIVE, WRAP, Atom, Const, Function, Jump, Let, Var
+from gvm.primitives.entry import WRITES
 
 FORCED = "forced"  # The name of a mark, which is a primitive of no operands.
 

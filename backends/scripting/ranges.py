@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.primitives import PRIMITIVES
+from gvm.primitives import PRIMITIVES
 
 Range = tuple[int, int]
 

@@ -8,7 +8,6 @@ argument or, if that is a pair, perhaps its two fields.
 from __future__ import annotations
 
 from gvm.backends.scripting.walking import bodies_of, lets_of
-from gvm.frontend.primitives.entry import WRITES
 from gvm.ir.nodes import (
     APPLY,
     BLOCK,
@@ -32,6 +31,7 @@ from gvm.ir.nodes import (
     new_function,
     new_join,
 )
+from gvm.primitives.entry import WRITES
 
 _MAX_PARAMETERS = 32
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from gvm.backends.scripting.shapes import tail_call
 from gvm.backends.scripting.walking import operands_of
-from gvm.frontend.primitives.entry import WRITES
 from gvm.ir.nodes import (
     COPY,
     GET_GLOBAL,
@@ -28,6 +27,7 @@ from gvm.ir.nodes import (
     new_function,
     new_join,
 )
+from gvm.primitives.entry import WRITES
 
 # Lua allows 200 locals and 200 levels of nesting, its caller's included. A jump in LuaJIT spans
 # 32,767 instructions, and a unit of size makes fewer than eight.

@@ -7,8 +7,8 @@ from collections import Counter
 from gvm.backends.scripting.ranges import UNSIGNED_32
 from gvm.backends.scripting.survey import Survey
 from gvm.backends.scripting.walking import bodies_of, lets_of
-from gvm.ir.masks import LOW_ARGUMENTS
 from gvm.ir.nodes import PRIMITIVE, Atom, Const, Function, Let, Var
+from gvm.ir.optimise.masks import LOW_ARGUMENTS
 
 
 def truncated_words(function: Function) -> set[Var]:

@@ -22,10 +22,10 @@ from gvm.backends.scripting.statements import (
     Statement,
 )
 from gvm.backends.scripting.survey import Survey
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS, PRIMITIVES
-from gvm.frontend.primitives.entry import PURE, RAISES, WRITES
 from gvm.ir import nodes
 from gvm.ir.nodes import Atom, Body, Const, Function, Join, Let, Site, Var
+from gvm.primitives import BUILTIN_EXCEPTIONS, PRIMITIVES
+from gvm.primitives.entry import PURE, RAISES, WRITES
 
 _MAX_EXPRESSION_DEPTH = 6
 _MAX_DELAYED_OPERANDS = 16

@@ -3,13 +3,13 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import Bindings, Signature, TypeDefinition
 from gvm.frontend.statics.realisation import Realisation, realised
 from gvm.frontend.statics.types import NEVER, WITH_ARGUMENTS, TypeName
 from gvm.frontend.statics.unification import Unifier
+from gvm.frontend.syntax import ast
 
 
 class Constrained:

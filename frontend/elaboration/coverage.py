@@ -9,7 +9,7 @@ NP-hard, so the search of a contrived match gives up after a budget, and reports
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import (
     INEXHAUSTIVE_BINDING,
     INEXHAUSTIVE_MATCH,
@@ -20,6 +20,7 @@ from gvm.frontend.elaboration.examples import Step, example_text
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import CHAR, INT_BITS, WORD_BITS
 from gvm.frontend.statics.types import Type, resolve
+from gvm.frontend.syntax import ast
 
 # What to say of values that no rule matches.
 HANDLER = ""

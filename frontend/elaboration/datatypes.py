@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.elaboration.expressions import Expressions
 from gvm.frontend.elaboration.pending import WILDCARD
@@ -28,6 +28,7 @@ from gvm.frontend.statics.types import (
     applied,
     function_type,
 )
+from gvm.frontend.syntax import ast
 
 
 class Datatypes(Expressions):

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import (
     MOST_ERRORS,
     WARNING,
@@ -43,6 +43,7 @@ from gvm.frontend.statics.types import (
     resolve,
     variables_in,
 )
+from gvm.frontend.syntax import ast
 
 _RESTRICTED = "the value restriction gives a call one type; annotate it, or write `fun f x = ... x`"
 _RECURSIVE_USE = "this definition differs in type from its recursive uses"

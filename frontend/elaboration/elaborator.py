@@ -3,13 +3,14 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import MOST_ERRORS, Diagnostic, LimitError, StaticError
 from gvm.frontend.elaboration.modules import Modules
 from gvm.frontend.elaboration.notes import Note
 from gvm.frontend.elaboration.scope import Consequence
 from gvm.frontend.statics.bindings import VALUE, Value
 from gvm.frontend.statics.environment import Environment, environment_of
+from gvm.frontend.syntax import ast
 
 
 class Unit:

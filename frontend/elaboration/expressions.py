@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
 from gvm.frontend.elaboration.coverage import HANDLER, MATCH
 from gvm.frontend.elaboration.notes import Note
@@ -34,6 +34,7 @@ from gvm.frontend.statics.types import (
     resolve,
     tuple_type,
 )
+from gvm.frontend.syntax import ast
 
 ANNOTATION = "the type is given here"
 _TRUE = typed.ConstructorValue(builtin.TRUE)
@@ -193,7 +194,7 @@ class Expressions(Patterns):
         return use, instance
 
     def _primitive(self, node: ast.Primitive) -> tuple[typed.Expr, Type]:
-        from gvm.frontend.primitives import PRIMITIVES
+        from gvm.primitives import PRIMITIVES
 
         entry = PRIMITIVES.get(node.name)
         if entry is None:

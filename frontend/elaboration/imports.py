@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError, error, quoted
 from gvm.frontend.elaboration.scope import Scope
 from gvm.frontend.foreign import INDIRECT, MAX_PARAMETERS
 from gvm.frontend.statics.builtin import ARRAY, POINTER, REF, UNIT, VECTOR, leaf_name
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import ARROW, Type, is_tuple, resolve
+from gvm.frontend.syntax import ast
 
 _SCALARS = {
     "bool": "?",

@@ -1,5 +1,5 @@
 # translate: cython
-"""Integer and word literals in the run-time forms that `gvm.frontend.primitives` lists."""
+"""Integer and word literals in the run-time forms that `gvm.primitives` lists."""
 
 from __future__ import annotations
 

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError, quoted
 from gvm.frontend.elaboration.pending import WILDCARD
 from gvm.frontend.elaboration.scope import Consequence, check_new
@@ -23,6 +23,7 @@ from gvm.frontend.statics.bindings import (
 from gvm.frontend.statics.matching import Match, coerce
 from gvm.frontend.statics.realisation import Realisation, package_signature, renewed
 from gvm.frontend.statics.types import Type
+from gvm.frontend.syntax import ast
 
 
 class Modules(Signatures):

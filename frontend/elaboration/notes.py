@@ -3,9 +3,9 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.statics.bindings import Value
 from gvm.frontend.statics.types import Type
+from gvm.frontend.syntax import ast
 
 
 class Note:

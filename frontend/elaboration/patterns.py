@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, limit_error, quoted
 from gvm.frontend.elaboration.pending import WILDCARD, LiteralChoice, RowChoice
 from gvm.frontend.elaboration.scope import UNKNOWN
@@ -20,6 +20,7 @@ from gvm.frontend.statics.types import (
     resolve,
     tuple_name,
 )
+from gvm.frontend.syntax import ast
 
 LONGEST_LIST_PATTERN = 10_000
 

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast, typed
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import ERROR, Diagnostic, StaticError, error, limit_error, quoted
 from gvm.frontend.elaboration.notes import Note
 from gvm.frontend.elaboration.pending import Pending
@@ -21,6 +21,7 @@ from gvm.frontend.statics.bindings import (
 from gvm.frontend.statics.environment import Environment
 from gvm.frontend.statics.types import Alias, Type
 from gvm.frontend.statics.unification import Unifier
+from gvm.frontend.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.elaboration.constraints import Constrained, Specified
 from gvm.frontend.elaboration.declarations import Declarations
@@ -25,6 +24,7 @@ from gvm.frontend.statics.bindings import (
 )
 from gvm.frontend.statics.realisation import Merger, realised, renewed
 from gvm.frontend.statics.types import NEVER, WITH_ARGUMENTS
+from gvm.frontend.syntax import ast
 
 
 class Signatures(Declarations):

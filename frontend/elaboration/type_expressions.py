@@ -3,7 +3,6 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.elaboration.scope import Scope, check_new
 from gvm.frontend.elaboration.type_variables import ValueScope
@@ -21,6 +20,7 @@ from gvm.frontend.statics.types import (
     resolve,
     tuple_type,
 )
+from gvm.frontend.syntax import ast
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

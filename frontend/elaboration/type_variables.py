@@ -3,8 +3,8 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.statics.types import Variable
+from gvm.frontend.syntax import ast
 
 
 class ValueScope:

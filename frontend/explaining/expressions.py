@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
 from gvm.frontend.elaboration.scope import Scope
 from gvm.frontend.explaining import advice
@@ -13,6 +12,7 @@ from gvm.frontend.statics.builtin import BOOL, INT, REAL
 from gvm.frontend.statics.printing import TypePrinter
 from gvm.frontend.statics.types import ARROW, GENERIC, Type, resolve
 from gvm.frontend.statics.unification import DIFFERENT
+from gvm.frontend.syntax import ast
 
 _NEGATION = "negation is written `~`, as in `~1`; `-` only subtracts"
 _LETTERS = "abcdefgh"

@@ -7,10 +7,10 @@ that mentions it.
 
 from __future__ import annotations
 
-from gvm.frontend import ast
 from gvm.frontend.elaboration.scope import UNKNOWN, Scope
 from gvm.frontend.statics import bindings
 from gvm.frontend.statics.bindings import FUNCTOR, SIGNATURE, STRUCTURE, TYPE, VALUE, Value
+from gvm.frontend.syntax import ast
 
 
 def forget(scope: Scope, node: ast.Declaration) -> None:

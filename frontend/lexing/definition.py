@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from gvm.frontend import tokens
+from gvm.frontend.syntax import tokens
 
 # A lexer reads these in place of a byte whose meaning depends on its surroundings.
 CONTINUATION = 256  # Of a UTF-8 sequence, valid or not.

@@ -10,9 +10,9 @@ import itertools
 import struct
 from collections.abc import Hashable, Iterable
 
-from gvm.frontend import tokens
 from gvm.frontend.lexing import definition
 from gvm.frontend.lexing.definition import MODES, Mode
+from gvm.frontend.syntax import tokens
 
 _WORD_BYTES = 12  # More than the longest reserved word.
 _HASH_BITS = 8

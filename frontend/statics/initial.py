@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.primitives import BUILTIN_EXCEPTIONS
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.bindings import (
     EQUALITY,
@@ -17,6 +16,7 @@ from gvm.frontend.statics.bindings import (
 )
 from gvm.frontend.statics.environment import Environment, environment_of
 from gvm.frontend.statics.types import GENERIC, Variable, function_type, tuple_type
+from gvm.primitives import BUILTIN_EXCEPTIONS
 
 
 def initial_environment() -> Environment:

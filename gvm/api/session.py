@@ -9,11 +9,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from gvm import session
 from gvm.api.statistics import HeapStatistics
 from gvm.api.structure import Structure
-from gvm.engines import MachineEngine
-from gvm.failures import describe_failure
+from gvm.backends.settings import DEFAULT_MAX_HEAP, DEFAULT_MAX_STACK, Settings, parse_size
 from gvm.ffi import errors
 from gvm.ffi.bridge import HELPERS, Bridge
 from gvm.ffi.shapes import shape_of
@@ -23,13 +21,15 @@ from gvm.frontend.statics.bindings import CONSTRUCTOR, VALUE, Bindings, Value
 from gvm.frontend.statics.environment import environment_of
 from gvm.gc import registry
 from gvm.program import Inputs, Text
-from gvm.session import hide_it
-from gvm.settings import DEFAULT_MAX_HEAP, DEFAULT_MAX_STACK, Settings, parse_size
+from gvm.session import incremental
+from gvm.session.engines import MachineEngine
+from gvm.session.failures import describe_failure
+from gvm.session.incremental import hide_it
 
 if TYPE_CHECKING:
+    from gvm.compile.pipeline import Checked
     from gvm.ffi.host import Handle
-    from gvm.pipeline import Checked
-    from gvm.retention import Pin
+    from gvm.session.retention import Pin
     from gvm.vm.outcome import Outcome
 
 Path = str | os.PathLike[str]
@@ -75,7 +75,7 @@ class Session:
         # The code of recent expressions, by their text. Any declaration may change their meaning.
         self._expressions: dict[str | bytes, Handle] = {}
         self._names: dict[str, Callable[[], Any]] = {}  # Likewise, what fetches a name's value.
-        self._inner = session.Session(settings, variables)
+        self._inner = incremental.Session(settings, variables)
         engine = self._inner.engine
         assert isinstance(engine, MachineEngine) and isinstance(engine.machine, Bridge)
         self._machine = machine = engine.machine

@@ -6,7 +6,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
-from gvm.places import Place
+from gvm.reports.places import Place
 
 
 @dataclass

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from gvm.places import Place, Places
+from gvm.reports.places import Place, Places
 from gvm.vm import words
 from gvm.vm.outcome import Frame
-from gvm.vm.raw_profile import RawProfile
+from gvm.vm.tools.raw_profile import RawProfile
 
 _RUNTIME = ("runtime", "constants and the runtime", None)
 

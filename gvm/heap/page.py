@@ -7,8 +7,8 @@ from html import escape
 from gvm.heap import sections
 from gvm.heap.figures import Fragmentation, HeapReport, Point
 from gvm.heap.sections import CURVES, bytes_text
-from gvm.tables import Row, Section, percent
-from gvm.units import duration
+from gvm.reports.tables import Row, Section, percent
+from gvm.reports.units import duration
 
 _MAX_ROWS = 200
 _COLUMNS = 240

@@ -6,6 +6,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
+from gvm.backends.settings import Settings
 from gvm.heap.figures import (
     Census,
     Fragmentation,
@@ -19,11 +20,10 @@ from gvm.heap.figures import (
     Totals,
 )
 from gvm.heap.naming import Names
-from gvm.places import Place
-from gvm.settings import Settings
-from gvm.units import percentile
+from gvm.reports.places import Place
+from gvm.reports.units import percentile
 from gvm.vm.machine import Machine
-from gvm.vm.raw_profile import RawProfile
+from gvm.vm.tools.raw_profile import RawProfile
 
 _NANOSECOND = 1e-9
 _PAUSE_EDGES_NS = [0, *(digit * 10**power for power in range(3, 19) for digit in (1, 3))]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left
 
+from gvm.backends.settings import format_size
 from gvm.heap.figures import Fragmentation, HeapReport, Holder, Kind, Line, Pauses, Point
-from gvm.settings import format_size
-from gvm.tables import ENDINGS, Row, Section, percent, printable
-from gvm.units import duration, size
+from gvm.reports.tables import ENDINGS, Row, Section, percent, printable
+from gvm.reports.units import duration, size
 
 # From back to front.
 CURVES = ("heap", "in use", "live")

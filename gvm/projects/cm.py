@@ -15,7 +15,7 @@ from gvm.projects.steps import MODULE_KINDS, Bundle, Code, Local, Rename, Step
 from gvm.projects.words import Cursor, Word, split_words
 
 if TYPE_CHECKING:
-    from gvm.frontend.references import ModuleName
+    from gvm.frontend.syntax.references import ModuleName
     from gvm.projects.loader import Loader
 
     Modules = dict[ModuleName, Span]

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from gvm.frontend import ast
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
-from gvm.frontend.parser import parse
-from gvm.frontend.references import References
 from gvm.frontend.source import Source, Span
+from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.parser import parse
+from gvm.frontend.syntax.references import References
 
 if TYPE_CHECKING:
-    from gvm.frontend.references import ModuleName
+    from gvm.frontend.syntax.references import ModuleName
 
 _INNER_BASIS_STRUCTURES = ("FileSys", "IO", "Math", "Path", "Process", "StreamIO")
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from gvm.frontend import ast
-from gvm.frontend.parser import Parser
 from gvm.frontend.source import Source, Span
+from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.parser import Parser
 from gvm.projects.files import Files, file_name, is_project, within
 from gvm.projects.steps import BasisLibrary, Bundle, Code, Step
 

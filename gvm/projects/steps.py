@@ -4,9 +4,9 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gvm.frontend import ast
-    from gvm.frontend.references import ModuleName
     from gvm.frontend.source import Span
+    from gvm.frontend.syntax import ast
+    from gvm.frontend.syntax.references import ModuleName
 
 MODULE_KINDS = ("structure", "signature", "functor")
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend import literals
 from gvm.frontend.diagnostics import StaticError, error, limit_error, quoted
-from gvm.frontend.lexer import comment_end
-from gvm.frontend.parser import MAX_NESTING
 from gvm.frontend.source import BYTE_ORDER_MARK, Source, Span
+from gvm.frontend.syntax import literals
+from gvm.frontend.syntax.lexer import comment_end
+from gvm.frontend.syntax.parser import MAX_NESTING
 from gvm.projects.files import file_name
 
 _SPACE = re.compile(rb"\s*")

@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 import re
 
-from gvm import roomy
-from gvm.engines import MachineEngine
-from gvm.frontend import ast, typed
+from gvm.compile import large_stack
+from gvm.compile.pipeline import Checked
+from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError
-from gvm.frontend.parser import IncompleteInput, parse, parse_expression
 from gvm.frontend.source import Source, Span
 from gvm.frontend.statics.bindings import VALUE, VARIABLE, Value
 from gvm.frontend.statics.descriptors import describe
@@ -17,9 +16,11 @@ from gvm.frontend.statics.environment import Environment, environment_of
 from gvm.frontend.statics.listing import format_environment
 from gvm.frontend.statics.printing import TypePrinter
 from gvm.frontend.statics.types import ARROW, Type, resolve
-from gvm.pipeline import Checked
+from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.parser import IncompleteInput, parse, parse_expression
 from gvm.program import Text
-from gvm.session import Session, hide_it
+from gvm.session.engines import MachineEngine
+from gvm.session.incremental import Session, hide_it
 from gvm.toplevel.layout import fit_binding, fit_listing
 from gvm.toplevel.scanning import first_word
 
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Protocol
 
+    from gvm.backends.settings import Settings
     from gvm.projects.steps import Step
-    from gvm.settings import Settings
     from gvm.vm.outcome import Outcome
 
     class Listener(Protocol):
@@ -85,7 +86,7 @@ class Evaluator:
         """Could more text make it right?"""
         source = Source("", text.encode(errors="surrogateescape"))
         try:
-            roomy.call(lambda: parse(source, self.session.front.fixities))
+            large_stack.call(lambda: parse(source, self.session.front.fixities))
         except (StaticError, KeyboardInterrupt) as error:
             return isinstance(error, IncompleteInput)
         return False
@@ -127,7 +128,7 @@ class Evaluator:
             assert isinstance(value, Value)
             return _type_text(value.type.arguments[1])
 
-        return roomy.call(infer)
+        return large_stack.call(infer)
 
     def _run(self, sources: Sequence[str | Text]) -> bool:
         try:
@@ -199,14 +200,16 @@ class Evaluator:
                 found += fit_binding(name, shown.get(name, "fn"), _type_text(value.type), width)
             return found
 
-        self.listener.answer(roomy.call(lines))
+        self.listener.answer(large_stack.call(lines))
         return texts[len(data) :]
 
     def _shown(self, values: list[Value]) -> list[str] | None:
         """Their texts, then the files that were passed to `use`. None if that was cut short."""
         fixities = self.session.front.fixities
         items: list[typed.Expr] = []
-        descriptions = roomy.call(lambda: [describe(value.type, fixities) for value in values])
+        descriptions = large_stack.call(
+            lambda: [describe(value.type, fixities) for value in values]
+        )
         for description, value in zip(descriptions, values, strict=True):
             show = typed.Apply(self._show, typed.Constant(description), _NOWHERE)
             items.append(typed.Apply(show, value.access, _NOWHERE))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from gvm.frontend import tokens
 from gvm.frontend.statics.bindings import NAMESPACES, STRUCTURE, Binding, Structure, Value
 from gvm.frontend.statics.environment import Environment, environment_of
 from gvm.frontend.statics.printing import format_type
+from gvm.frontend.syntax import tokens
 
 
 def completions(environment: Environment, word: str) -> dict[str, str]:

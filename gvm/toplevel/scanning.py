@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend import tokens
+from gvm.frontend.syntax import tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import pytest
 
 from gvm.backends.reference.interpreter import Interpreter
-from gvm.frontend.primitives import PRIMITIVES
+from gvm.primitives import PRIMITIVES
 from support import output_of, run_sml
 
 REFERENCE = "--backend=reference"

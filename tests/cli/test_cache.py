@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gvm import cache
+from gvm.compile import cache
 from gvm.program import CompiledProgram, Inputs
 from support import gvm
 
@@ -44,7 +44,7 @@ def folder(tmp_path):
 
 
 def test_second_run_imports_no_part_of_the_compiler(folder):
-    assert "gvm.frontend.parser" in folder.imports()
+    assert "gvm.frontend.syntax.parser" in folder.imports()
     assert not [name for name in folder.imports() if name.startswith(("gvm.frontend", "gvm.ir"))]
     assert os.listdir(folder.path) == ["main.sml"]
 
@@ -58,7 +58,7 @@ def test_no_cache_neither_reads_nor_writes(folder):
     folder.run("main.sml", "--no-cache")
     assert not folder.cache.exists()
     folder.run()
-    assert "gvm.frontend.parser" in folder.imports("main.sml", "--no-cache")
+    assert "gvm.frontend.syntax.parser" in folder.imports("main.sml", "--no-cache")
 
 
 def test_edit_that_keeps_size_and_time_is_noticed(folder):
@@ -112,7 +112,7 @@ def test_damaged_entry_is_rebuilt(folder, damage):
     assert damaged != entry.read_bytes()
     entry.write_bytes(damaged)
     assert folder.run() == (0, "hello", "")
-    assert "gvm.frontend.parser" not in folder.imports()
+    assert "gvm.frontend.syntax.parser" not in folder.imports()
 
 
 def test_unusable_cache_folder_is_harmless(folder):

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 import gvm as package
+from gvm.backends.settings import format_size, parse_size
 from gvm.cli.options import OPTIONS
-from gvm.settings import format_size, parse_size
 from support import COMMAND, ROOT, gvm, output_of, run_sml
 
 BACKENDS = ["--backend=vm", "--backend=reference"]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from gvm import outputs
+from gvm.compile import outputs
 from support import COMMAND, gvm
 
 WRITERS = {"page": ["heap", "--html"], "script": ["build", "--backend=lua", "-o"]}

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from gvm import roomy
+from gvm.compile import large_stack
+from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import MOST_ERRORS, StaticError
-from gvm.frontend.lexer import tokenize
 from gvm.frontend.source import Source
-from gvm.pipeline import FrontEnd
+from gvm.frontend.syntax.lexer import tokenize
 from gvm.program import Request, Text
 from support import ROOT, gvm
 
@@ -32,7 +32,7 @@ def diagnose():
     def diagnostics(program):
         request = Request([Text("a.sml", program.encode())])
         try:
-            return roomy.call(lambda: front.check(request)).diagnostics
+            return large_stack.call(lambda: front.check(request)).diagnostics
         except StaticError as error:
             return error.diagnostics()
 

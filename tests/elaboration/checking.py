@@ -1,11 +1,11 @@
 """Type-checks text in this process, against the real Basis."""
 
-from gvm import basis_image, roomy
+from gvm.compile import basis_image, large_stack
 from gvm.frontend.diagnostics import StaticError
 from gvm.frontend.elaboration.elaborator import Elaborator
-from gvm.frontend.parser import parse
 from gvm.frontend.source import Source
 from gvm.frontend.statics.listing import format_environment
+from gvm.frontend.syntax.parser import parse
 
 
 class Checker:
@@ -19,7 +19,7 @@ class Checker:
             program = parse(Source("test.sml", text.encode()), basis_image.fixities())
             return self.elaborator.elaborate(self.environment, program)
 
-        unit = roomy.call(work)
+        unit = large_stack.call(work)
         self.environment = self.environment.extend(unit.environment)
         return unit
 

@@ -5,7 +5,7 @@ from libc.stdio cimport printf
 from gvm.gc.collector cimport Heap, SlotVisitor
 from gvm.gc.heap cimport Statistics, gvm_heap_close, gvm_heap_open, gvm_heap_statistics
 from gvm.gc.value cimport FAILED, Value, byte_count, bytes_of, make_int
-from gvm.vm.primitives.runtime cimport ARGUMENT_SLOTS, Runtime
+from gvm.runtime.runtime cimport ARGUMENT_SLOTS, Runtime
 
 cdef extern Value gvm_string_append(Runtime* rt) noexcept nogil
 cdef extern Value gvm_string_of_int(Runtime* rt) noexcept nogil

@@ -1,8 +1,8 @@
 import pytest
 
 from gvm.gc import conformance
-from gvm.gc.model import ROOTS, RandomMutator
-from gvm.gc.mutator import Mutator
+from gvm.gc.inspect.model import ROOTS, RandomMutator
+from gvm.gc.inspect.mutator import Mutator
 from gvm.gc.registry import BUILT_IN
 
 CHECKS = conformance.RANDOM_CHECKS + conformance.FIXED_CHECKS

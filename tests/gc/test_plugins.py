@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gvm.gc.mutator import Mutator
+from gvm.gc.inspect.mutator import Mutator
 from gvm.gc.registry import CollectorError
 from support import ROOT, gvm
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 PRELUDE = """
-from gvm.gc.mutator import Mutator
+from gvm.gc.inspect.mutator import Mutator
 heap = Mutator(COLLECTOR, 4, 1 << 30, True)
 heap.new_array(0, 3, 3)
 heap.collect()

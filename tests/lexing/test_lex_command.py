@@ -88,5 +88,5 @@ def test_never_falls_back_without_an_adapter():
 def test_the_cpu_lexer_does_not_import_wgpu(command):
     result = gvm(command, "-e", "1", "--no-cache", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert result.status == 0
-    assert "gvm.frontend.lexer" in result.err
+    assert "gvm.frontend.syntax.lexer" in result.err
     assert "wgpu" not in result.err

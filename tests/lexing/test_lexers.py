@@ -7,17 +7,17 @@ import random
 import pytest
 from sly.lex import LexError
 
-from gvm.frontend import literals, tokens
+from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import DeviceError, StaticError
-from gvm.frontend.lexer import first_error
 from gvm.frontend.lexing import cpu
 from gvm.frontend.lexing.definition import WORDS
 from gvm.frontend.lexing.device import CHUNK, Device
 from gvm.frontend.lexing.gpu import GpuLexer
 from gvm.frontend.lexing.records import COUNTER_FIELDS, TOKEN_FIELDS
 from gvm.frontend.source import Source, Span
+from gvm.frontend.syntax import literals, tokens
+from gvm.frontend.syntax.lexer import first_error
 from gvm.perf.sly_lexer import SlyLexer
-from gvm.pipeline import FrontEnd
 from gvm.program import Request
 from support import ROOT, missing
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from gvm.backends.settings import Settings
 from gvm.session import Session
-from gvm.settings import Settings
 
 
 @pytest.mark.parametrize("backend", ["vm", "reference"])

@@ -41,7 +41,7 @@ def install_and_use(wheel, clone, tmp_path):
     report = call(gvm, "run", "-e", "1 + hd []", cwd=tmp_path, status=1)
     assert "uncaught exception Empty" in report
     assert " at <basis>/" in report
-    where = "import gvm.frontend.parser as p, gvm.built as b; print(p.__file__, b.path('libgvm.a'))"
+    where = "import gvm.ir.nodes as p, gvm.built as b; print(p.__file__, b.path('libgvm.a'))"
     parser, library = call(python, "-c", where, cwd=tmp_path).split()
     assert parser.endswith(".so")
     assert os.path.exists(library)
@@ -77,5 +77,5 @@ def test_edits_in_a_checkout_take_effect_at_once(clone):
     (clone / "basis/edit.sml").write_text("fun size (_ : string) = 77")
     append("basis/basis.mlb", "\nedit.sml\n")
     assert call(*run, "size (str (chr 65))", cwd=clone) == "77\n"
-    append("frontend/parser.py", "\nMAX_NESTING = 200\n")
+    append("frontend/syntax/parser.py", "\nMAX_NESTING = 200\n")
     assert "more than 200 deep" in call(*run, "(" * 300 + "1" + ")" * 300, cwd=clone, status=3)

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import sample_pass
 
-from gvm import roomy
 from gvm.buildglue import checkout, passes
+from gvm.compile import large_stack
 from gvm.frontend.diagnostics import LimitError
 
 
@@ -36,6 +36,6 @@ def test_a_wrong_annotation_is_an_exception(compiled):
 
 
 def test_endless_recursion_does_not_overflow_the_stack(compiled, monkeypatch):
-    monkeypatch.setattr(roomy, "_MAX_STACK_BYTES", 4 << 20)
+    monkeypatch.setattr(large_stack, "_MAX_STACK_BYTES", 4 << 20)
     with pytest.raises(LimitError, match="nested too deeply"):
-        roomy.call(lambda: compiled.endless(compiled.Node()))
+        large_stack.call(lambda: compiled.endless(compiled.Node()))

@@ -5,7 +5,7 @@ import pytest
 
 from gvm.gc.registry import BUILT_IN
 from gvm.perf.bench import GRAPH_FIB, percentile
-from gvm.units import duration, size
+from gvm.reports.units import duration, size
 from support import gvm
 
 KB = 1 << 10

@@ -11,9 +11,8 @@ import weakref
 import pytest
 
 import gvm
-from gvm import retention
-from gvm.session import Session
-from gvm.settings import Settings
+from gvm.backends.settings import Settings
+from gvm.session import Session, retention
 
 START = """
 val r = ref (fn (x : int) => x) val q : (int -> int) list ref = ref []

@@ -8,11 +8,11 @@ import types
 
 import pytest
 
-from gvm import roomy
+from gvm.backends.settings import Settings
+from gvm.compile import large_stack
 from gvm.frontend import interrupts
 from gvm.frontend.diagnostics import LimitError, StaticError
 from gvm.session import Session
-from gvm.settings import Settings
 from support import COLLECTORS
 
 
@@ -94,9 +94,9 @@ def test_compiling_leaves_the_interpreter_as_it_was():
         return [endless() for _ in "x"]
 
     before = (gc.isenabled(), sys.getrecursionlimit())
-    assert roomy.call(gc.isenabled) is False
+    assert large_stack.call(gc.isenabled) is False
     with pytest.raises(LimitError):
-        roomy.call(endless)
+        large_stack.call(endless)
     assert (gc.isenabled(), sys.getrecursionlimit()) == before
 
 
@@ -111,7 +111,7 @@ def test_ctrl_c_may_stop_the_compiler_at_any_checkpoint(monkeypatch):
 
     text = """structure S = struct fun a x = first x + 1 fun b x = Real.toString (real (a x)) end
         val shown = let val xs = map S.b [[], [2]] in String.concatWith "," xs end"""
-    monkeypatch.setattr(roomy, "interrupts", types.SimpleNamespace())
+    monkeypatch.setattr(large_stack, "interrupts", types.SimpleNamespace())
     with Session() as session:
         session.execute("fun first xs = hd xs handle Empty => 0")
         for stops in itertools.count():

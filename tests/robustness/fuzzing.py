@@ -21,13 +21,13 @@ from pathlib import Path
 import tangles
 from mutants import PROJECT_WORDS, mutate
 
-from gvm import pipeline, roomy
+from gvm.backends.settings import Settings
+from gvm.compile import large_stack, pipeline
 from gvm.frontend.diagnostics import StaticError
 from gvm.gc.registry import BUILT_IN as COLLECTORS
 from gvm.program import Request
-from gvm.runner import ImageRunner
 from gvm.session import Session
-from gvm.settings import Settings
+from gvm.session.runner import ImageRunner
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = sorted([*ROOT.glob("tests/golden/**/*.sml"), *ROOT.glob("examples/*.sml")])
@@ -75,7 +75,7 @@ def compile_mutant(path):
     """The request and its bytecode, or None after a diagnostic."""
     request = Request([str(path)], path_variables={"HERE": str(path.parent)})
     try:
-        return request, roomy.call(lambda: pipeline.compile_program(request))
+        return request, large_stack.call(lambda: pipeline.compile_program(request))
     except StaticError as error:
         assert "error: " in str(error)
         return None

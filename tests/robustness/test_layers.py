@@ -9,12 +9,15 @@ from support import ROOT
 BELOW = {
     "cli": ["perf"],
     "perf": ["gvm"],
-    "gvm": ["backends", "ffi"],
-    "backends": ["vm"],
+    "gvm": ["backends"],
+    "backends": ["ffi"],
     "ffi": ["vm"],
-    "vm": ["ir", "gc"],
+    "vm": ["ir", "runtime"],
+    "runtime": ["gc"],
     "ir": ["frontend"],
-    "frontend": ["shaders"],
+    "frontend": ["shaders", "primitives"],
+    "primitives": [],
+    "lib": [],
     "shaders": [],
     "gc": [],
     "basis": [],
@@ -23,6 +26,7 @@ EXCEPTIONS = {
     ("gvm/__main__.py", "cli"),  # The entry point.
     ("gvm/__init__.py", "buildglue"),  # A checkout builds itself.
     ("gvm/built.py", "buildglue"),
+    ("backends/c/executable.py", "gvm"),  # `gvm.built` finds the runtime library.
 }
 IMPORT = re.compile(
     r"^\s*(?:from|import|cimport) gvm\b(?:\.(\w+)| import ([\w, ]+))?", re.MULTILINE

@@ -2,15 +2,15 @@
 
 import pytest
 
-from gvm import cache, roomy
+from gvm.compile import cache, large_stack
+from gvm.compile.pipeline import FrontEnd, compile_program
 from gvm.frontend.diagnostics import LimitError, StaticError
-from gvm.pipeline import FrontEnd, compile_program
 from gvm.program import Request, Text
 from support import gvm, output_of, run_sml
 
 
 def check(*files):
-    return roomy.call(lambda: FrontEnd().check(Request(files)))
+    return large_stack.call(lambda: FrontEnd().check(Request(files)))
 
 
 def source(text):
@@ -75,7 +75,7 @@ def test_values_in_a_record():
 
     assert output_of(program(29_990) + " val () = print (Int.toString (#29990 (!r)))") == "29989"
     with pytest.raises(LimitError, match="30,000"):
-        roomy.call(lambda: compile_program(Request([source(program(30_001))])))
+        large_stack.call(lambda: compile_program(Request([source(program(30_001))])))
 
 
 def test_errors_in_a_run():

@@ -2,10 +2,10 @@
 
 import subprocess
 
-from gvm import pipeline, roomy
+from gvm.backends.scripting import driver as scripts
+from gvm.backends.settings import Settings
+from gvm.compile import large_stack, pipeline
 from gvm.program import Request, Text
-from gvm.settings import Settings
-from gvm.targets import scripts
 from support import Result, decode, program
 
 BACKENDS = {"lua5.3": "lua", "lua5.4": "lua", "luajit": "luajit", "node": "js"}
@@ -23,7 +23,7 @@ def build(source, backend, path, is_library=False, **settings):
         closed = pipeline.ClosedProgram(request)
         scripts.write(closed, Settings(backend=backend, **settings), str(path), warnings.append)
 
-    roomy.call(work)
+    large_stack.call(work)
     return warnings
 
 

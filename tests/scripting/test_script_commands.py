@@ -6,7 +6,7 @@ import threading
 import pytest
 from hosts import assert_prints, build, execute, results_on_hosts
 
-from gvm.settings import SCRIPTS
+from gvm.backends.settings import SCRIPTS
 from support import gvm, program, run_sml
 
 

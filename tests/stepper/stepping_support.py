@@ -5,12 +5,12 @@ import functools
 import re
 from unittest import mock
 
-from gvm import basis_image, roomy
-from gvm.backends.reducer.nodes import StepError
-from gvm.backends.reducer.stepper import Style
-from gvm.pipeline import FrontEnd
+from gvm.backends.stepper.nodes import StepError
+from gvm.backends.stepper.stepper import Style
+from gvm.compile import basis_image, large_stack
+from gvm.compile.pipeline import FrontEnd
 from gvm.program import Request, Text
-from gvm.stepping import check_exercise, step_through
+from gvm.session.stepping import check_exercise, step_through
 
 COURSE = """
 fun fact 0 = 1 | fact n = n * fact (n - 1)
@@ -49,7 +49,7 @@ _declarations = functools.cache(basis_image.declarations)
 
 def exercise(expression, program=COURSE):
     request = Request([Text("program.sml", program.encode())])
-    steps, fixities = roomy.call(lambda: FrontEnd().read(request))
+    steps, fixities = large_stack.call(lambda: FrontEnd().read(request))
     return check_exercise(steps, fixities, expression.encode(), True)
 
 

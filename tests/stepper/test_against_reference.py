@@ -6,11 +6,11 @@ import sys
 import pytest
 from stepping_support import COURSE, lines, printed
 
-from gvm import basis_image, roomy
-from gvm.frontend.parser import parse
+from gvm.backends.settings import Settings
+from gvm.compile import basis_image, large_stack
 from gvm.frontend.source import Source
+from gvm.frontend.syntax.parser import parse
 from gvm.session import Session
-from gvm.settings import Settings
 from support import ROOT, output_of
 
 sys.path.append(str(ROOT / "tests/language"))
@@ -88,4 +88,4 @@ def test_random_programs_print_what_the_reference_prints(seed):
     whole = [
         text for text in shown[:: len(shown) // 30 + 1] if "..." not in text.replace("...}", "")
     ]
-    roomy.call(lambda: [parse(Source("line", text.encode()), fixities) for text in whole])
+    large_stack.call(lambda: [parse(Source("line", text.encode()), fixities) for text in whole])

@@ -3,7 +3,7 @@
 import pytest
 from stepping_support import lines, pictures
 
-from gvm.backends.reducer import stepper
+from gvm.backends.stepper import stepper
 
 # Each is a whole reduction, whose first line is the expression.
 BY_VALUE = r"""

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gvm.frontend import tokens
 from gvm.frontend.diagnostics import StaticError
-from gvm.frontend.lexer import tokenize
-from gvm.frontend.parser import parse_expression
 from gvm.frontend.source import Source
+from gvm.frontend.syntax import tokens
+from gvm.frontend.syntax.lexer import tokenize
+from gvm.frontend.syntax.parser import parse_expression
 
 
 def split(data, privileged=False):

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gvm.frontend import ast, tokens
-from gvm.frontend.ast_printer import format_program
 from gvm.frontend.diagnostics import LimitError, StaticError
-from gvm.frontend.parser import MAX_NESTING, IncompleteInput, parse
 from gvm.frontend.source import Source
+from gvm.frontend.syntax import ast, tokens
+from gvm.frontend.syntax.ast_printer import format_program
+from gvm.frontend.syntax.parser import MAX_NESTING, IncompleteInput, parse
 
 FIXITIES = parse(Source("t", b"infix 7 * infix 6 + - infixr 5 :: infix 4 = infix o"), {}).fixities
 

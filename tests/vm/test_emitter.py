@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from gvm.vm.graph import Instruction
-from gvm.vm.moves import add_moves
+from gvm.vm.emit.graph import Instruction
+from gvm.vm.emit.moves import add_moves
 from support import output_of, run_sml
 
 LEAST, GREATEST = -(2**62), 2**62 - 1

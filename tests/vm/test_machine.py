@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from gvm.backends.settings import Settings
 from gvm.program import Request, Text
-from gvm.runner import compiled
 from gvm.session import Session
-from gvm.settings import Settings
+from gvm.session.runner import compiled
 from gvm.vm import machine as machine_module
-from gvm.vm.disassembler import disassemble
+from gvm.vm.tools.disassembler import disassemble
 from support import COLLECTORS, ROOT
 
 FREEING = [name for name in COLLECTORS if name != "arena"]

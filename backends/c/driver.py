@@ -1,0 +1,54 @@
+"""Native executables, through C."""
+
+from __future__ import annotations
+
+import os
+
+from gvm.backends.settings import Settings
+from gvm.backends.target import BuildFailure
+from gvm.gc.registry import BUILT_IN
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from gvm.backends.target import ClosedProgram
+
+
+def write(
+    program: ClosedProgram, settings: Settings, path: str, tell: Callable[[str], None]
+) -> str | None:
+    from gvm.backends.c.executable import write_executable, write_source
+    from gvm.backends.c.toolchain import ToolError
+
+    check_collector(settings)
+    try:
+        if path.endswith(".c"):
+            return write_source(program, settings, path)
+        write_executable(program, settings, path, tell)
+    except ToolError as error:
+        raise BuildFailure(str(error)) from None
+    return None
+
+
+def cache_key(settings: Settings) -> tuple[object, ...]:
+    return (settings.libraries, *map(os.environ.get, ("CC", "CFLAGS", "LDFLAGS")))
+
+
+def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]]:
+    check_collector(settings)
+    return [path], {
+        "GVM_RUN_AS": os.fsdecode(settings.program_name),
+        "GVM_GC": settings.collector,
+        "GVM_GC_STRESS": str(int(settings.stress)),
+        "GVM_MAX_HEAP": str(settings.max_heap),
+        "GVM_MAX_STACK": str(settings.max_stack),
+    }
+
+
+def check_collector(settings: Settings) -> None:
+    if settings.collector not in BUILT_IN:
+        raise BuildFailure(
+            f"the plug-in collector {settings.collector!r} is a Python module, which a native "
+            f"executable cannot load\n  hint: use --backend=vm, or choose {', '.join(BUILT_IN)}"
+        )

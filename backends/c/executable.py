@@ -1,0 +1,79 @@
+"""Puts a program's C together with the runtime library."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from gvm import built
+from gvm.backends.c import toolchain
+from gvm.backends.c.compiler import compile_units
+from gvm.backends.c.partition import partition
+from gvm.backends.c.printer import Printer
+from gvm.backends.settings import Settings
+from gvm.ffi import linking
+from gvm.ir.nodes import Program
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.backends.target import ClosedProgram
+
+_MAIN = """
+extern const Module gvm_reporter;
+
+int main(int count, char **words) {{
+    static const Defaults defaults = {{
+        "{0.collector}", {0.max_heap}, {0.max_stack}, {0.stress:d}, {1:d}
+    }};
+    return gvm_native_main(count, words, &gvm_program, &gvm_reporter, &defaults);
+}}
+"""
+
+
+def write_source(program: ClosedProgram, settings: Settings, path: str) -> str:
+    """Gives the command that compiles the file, once it has left its scratch folder."""
+    Path(path).write_text(_printer(program, settings).whole(), "ascii")
+    source = os.path.abspath(Path(path).parent.with_name(Path(path).name))
+    command = toolchain.link_command([source, *_libraries(settings)], source.removesuffix(".c"))
+    return shlex.join(command)
+
+
+def write_executable(
+    program: ClosedProgram, settings: Settings, path: str, tell: Callable[[str], None]
+) -> None:
+    toolchain.require_compiler()
+    files = partition(_printer(program, settings), toolchain.core_count())
+    with tempfile.TemporaryDirectory(dir=os.path.dirname(path)) as folder:
+        objects = toolchain.compile_files(files, Path(folder), tell)
+        toolchain.run(toolchain.link_command([*objects, *_libraries(settings)], path), tell)
+
+
+def _printer(program: ClosedProgram, settings: Settings) -> Printer:
+    # A missing function is reported at its `_import`, as on the VM, rather than by the linker.
+    linking.find_addresses(program.inputs, settings.libraries)
+    module = compile_units([program.main, program.exit_actions], program.inputs.sources())
+    main = _MAIN.format(settings, program.has_result)
+    return Printer(module, "gvm_program", main)
+
+
+def _libraries(settings: Settings) -> list[str]:
+    words = [built.path("reporter.o"), built.path("libgvm.a")]
+    for file in map(linking.library_file, settings.libraries):
+        if os.path.isabs(file):
+            words += [file, "-Xlinker", "-rpath", "-Xlinker", os.path.dirname(file)]
+        else:
+            folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+            words += [*(f"-L{folder}" for folder in folders), f"-l:{file}"]
+    return words
+
+
+def compile_reporter(unit: Program) -> bytes:
+    """The object file that shows an uncaught exception's value: the same for every program."""
+    text = Printer(compile_units([unit], {}), "gvm_reporter", "").whole()
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["-O1", "-g0", "-fPIC", "-fno-sanitize=all", "-fno-asynchronous-unwind-tables"]
+        (output,) = toolchain.compile_files([(text, flags)], Path(folder), print)
+        return Path(output).read_bytes()

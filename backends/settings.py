@@ -1,0 +1,91 @@
+"""What runs a program, and within which limits."""
+
+from __future__ import annotations
+
+import os
+
+from gvm.gc import registry
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gvm.vm.machine import Machine
+
+SCRIPTS = ("lua", "luajit", "js")
+# The back ends that write a file, each with the module that drives it.
+TARGET_MODULES = {
+    **dict.fromkeys(SCRIPTS, "gvm.backends.scripting.driver"),
+    "c": "gvm.backends.c.driver",
+}
+BACKENDS = ("vm", "reference", *TARGET_MODULES)
+
+_UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
+MIN_SIZE = 1 << 10
+MAX_SIZE = 1 << 40
+
+
+def _memory() -> int:
+    """The machine's, or that of the Linux container around this process; in whole mebibytes."""
+    size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        try:
+            with open(f"/sys/fs/cgroup/{name}", "rb") as file:
+                size = min(size, int(file.read()))
+        except (OSError, ValueError):  # No container, or one whose limit is "max".
+            pass
+    return size >> 20 << 20
+
+
+# Runaway programs should meet these limits before the system starts to swap or to kill.
+_MEMORY = _memory()
+DEFAULT_MAX_HEAP = min(4 << 30, _MEMORY // 2)
+DEFAULT_MAX_STACK = min(1 << 30, _MEMORY // 4)
+
+
+class Settings:
+    def __init__(
+        self,
+        *,
+        backend: str = BACKENDS[0],
+        collector: str = registry.DEFAULT,
+        max_heap: int = DEFAULT_MAX_HEAP,
+        max_stack: int = DEFAULT_MAX_STACK,
+        stress: bool = False,
+        program_name: bytes = b"gvm",
+        arguments: Sequence[bytes] = (),
+        libraries: Sequence[str] = (),
+    ) -> None:
+        self.backend = backend
+        self.collector = collector
+        self.max_heap = max_heap
+        self.max_stack = max_stack
+        self.stress = stress
+        self.program_name = program_name
+        self.arguments = list(arguments)
+        self.libraries = list(libraries)  # Where `_import` looks before libc and libm.
+
+    def open_machine(self) -> Machine:
+        from gvm.vm.machine import Machine
+
+        limits = (self.max_heap, self.max_stack)
+        return Machine(self.collector, *limits, self.stress, self.program_name, self.arguments)
+
+
+def parse_size(text: str) -> int:
+    """A number of bytes such as `4096`, `850K` or `1.5G`; or ValueError."""
+    unit = _UNITS.get(text[-1:].upper(), 1)
+    number = text if unit == 1 else text[:-1]
+    if not (number.isascii() and number.replace(".", "", 1).isdigit()):
+        raise ValueError(f"{text!r} is not a size such as 850K, 64M or 2G")
+    size = float(number) * unit
+    if not MIN_SIZE <= size <= MAX_SIZE:
+        raise ValueError(f"{text} is not from {format_size(MIN_SIZE)} to {format_size(MAX_SIZE)}")
+    return int(size)
+
+
+def format_size(size: int) -> str:
+    for suffix, unit in reversed(_UNITS.items()):
+        if size % unit == 0:
+            return f"{size // unit}{suffix}"
+    return f"{size} bytes"

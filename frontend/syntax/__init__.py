@@ -1,0 +1,1 @@
+"""From tokens to the syntax tree: the grammar, the parser and fixity."""

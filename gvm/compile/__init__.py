@@ -1,0 +1,1 @@
+"""From a request to a compiled program, by way of the cache."""

@@ -1,0 +1,139 @@
+"""Keeps compiled programs in the user's cache folder, so that a second run skips the compiler.
+
+An entry is named by a digest of the request and of gvm itself, and lists whatever else the compiler
+read. It carries a checksum and appears by a rename, so a reader needs no lock. The cache is only an
+optimisation: whatever goes wrong with it counts as a miss.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+from _blake2 import blake2b  # hashlib would load OpenSSL.
+
+from gvm import built
+from gvm.program import CompiledProgram, Inputs, Request
+
+_DIGEST_BYTES = 24
+# Entries are spread over folders that are trimmed one at a time, which keeps a write quick.
+FOLDERS = 64
+MAX_FOLDER_ENTRIES = 64
+MAX_FOLDER_BYTES = 4 << 20
+
+
+def folder() -> str:
+    home = os.environ.get("XDG_CACHE_HOME", "")
+    if not os.path.isabs(home):  # The XDG specification says to ignore a relative path.
+        home = os.path.expanduser("~/.cache")
+    return os.path.join(home, "gvm")
+
+
+def entry_path(request: Request, variant: str = "") -> str | None:
+    """None if a file is missing or can be read only once, as a pipe can."""
+    try:
+        files = [
+            (file, _digest_file(file)) if isinstance(file, str) else (file.name, file.data)
+            for file in request.files
+        ]
+        place = os.getcwd()
+    except OSError:
+        return None
+    identity = built.read("identity")
+    facts = (identity, place, files, request.expression, sorted(request.path_variables.items()))
+    # Later versions of marshal depend on reference counts.
+    key = _digest(marshal.dumps((facts, variant, request.is_profiled), 2))
+    return os.path.join(folder(), f"{key[0] % FOLDERS:02}", key.hex())
+
+
+def load(path: str) -> CompiledProgram | None:
+    try:
+        with open(path, "rb") as file:
+            checksum, payload = file.read(_DIGEST_BYTES), file.read()
+        if checksum != _checksum(path, payload):
+            return None
+        inputs = Inputs()
+        images, warnings, digests, *rest = marshal.loads(payload)
+        inputs.texts, inputs.absent, inputs.variables, inputs.imports = rest
+        inputs.files = {name: _read_regular_file(name) for name in digests}
+    except OSError:
+        return None
+    if (
+        any(_digest(data) != digests[name] for name, data in inputs.files.items())
+        or any(os.environ.get(name) != value for name, value in inputs.variables.items())
+        or any(map(os.path.exists, inputs.absent))
+    ):
+        return None
+    try:
+        os.utime(path)
+    except OSError:
+        pass
+    return CompiledProgram(images, warnings, inputs)
+
+
+def touch_companion(path: str) -> bytes | None:
+    """Mark a file that lies beside an entry as used, and give its digest."""
+    try:
+        os.utime(path)
+        return _digest_file(path)
+    except OSError:
+        return None
+
+
+def make_folder(path: str) -> bool:
+    """Can the entry `path` be written?"""
+    try:
+        os.makedirs(folder(), mode=0o700, exist_ok=True)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+    except OSError:
+        return False
+    return os.access(os.path.dirname(path), os.W_OK)
+
+
+def save(path: str, program: CompiledProgram, companion: str = "") -> None:
+    """An entry with a `companion` holds the digest of that file in place of its first image."""
+    from gvm.compile import outputs
+
+    inputs = program.inputs
+    if companion:
+        program.images = (touch_companion(companion) or b"", b"")
+    digests = {name: _digest(data) for name, data in inputs.files.items()}
+    rest = (inputs.texts, inputs.absent, inputs.variables, inputs.imports)
+    payload = marshal.dumps((program.images, program.warnings, digests, *rest))
+    try:
+        make_folder(path)
+        _make_room(os.path.dirname(path), len(payload), companion)
+        outputs.write(path, _checksum(path, payload) + payload)
+    except (OSError, outputs.OutputError):
+        pass
+
+
+def _make_room(place: str, size: int, spared: str) -> None:
+    """Drop the least recently used entries, and with them the drafts of killed runs."""
+    from gvm.compile import outputs
+
+    with os.scandir(place) as listing:
+        entries = sorted(listing, key=lambda entry: -entry.stat().st_mtime_ns)
+    for count, entry in enumerate(entries, 2):
+        size += entry.stat().st_size
+        if (count > MAX_FOLDER_ENTRIES or size > MAX_FOLDER_BYTES) and entry.path != spared:
+            (outputs.discard if entry.is_dir() else os.unlink)(entry.path)
+
+
+def _read_regular_file(path: str) -> bytes:
+    if not os.path.isfile(path):
+        raise FileNotFoundError(path)
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _digest_file(path: str) -> bytes:
+    return _digest(_read_regular_file(path))
+
+
+def _checksum(path: str, payload: bytes) -> bytes:
+    """It covers the name too, so an entry under another's name counts as damaged."""
+    return _digest(os.fsencode(os.path.basename(path)) + payload)
+
+
+def _digest(data: bytes) -> bytes:
+    return blake2b(data, digest_size=_DIGEST_BYTES).digest()

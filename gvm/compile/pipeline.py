@@ -1,0 +1,265 @@
+"""The compiler's passes in order, for one unit after another. Call it by `large_stack.call`.
+
+source -> syntax tree -> typed tree -> IR -> optimised IR -> bytecode
+"""
+
+from __future__ import annotations
+
+from gvm.compile import basis_image
+from gvm.frontend.diagnostics import error
+from gvm.frontend.elaboration.elaborator import Elaborator
+from gvm.frontend.source import Source
+from gvm.frontend.statics.bindings import Structure
+from gvm.frontend.statics.environment import EMPTY, STRUCTURE, Environment
+from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.parser import parse
+from gvm.program import EXPRESSION_NAME, CompiledProgram, Inputs, Request, Text
+from gvm.projects.elaboration import elaborate_steps
+from gvm.projects.loader import Loader
+from gvm.projects.steps import Bundle, Code, Local, Step, Together
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.frontend import typed
+    from gvm.frontend.diagnostics import Diagnostic
+    from gvm.frontend.elaboration.elaborator import Unit
+    from gvm.frontend.statics.types import Type
+    from gvm.ir.nodes import Program
+
+# What gvm itself asks a machine to do. Each binds `it`.
+RUN_EXIT_ACTIONS = b"val it = Exit_.run ()"
+SHOW_UNCAUGHT_EXCEPTION = b'val it = Show_.exn (_primitive "uncaught_exception" ())'
+
+_OWN_SOURCE = "<gvm>"
+# No program can spell this name, so none can shadow it.
+_PRINTER = "<PolyML>"
+
+
+class Checked:
+    """A unit that has passed the type checker."""
+
+    def __init__(self, fixities: dict[str, int]) -> None:
+        self.declarations: list[typed.Declaration] = []
+        self.result: typed.Variable | None = None  # Holds a string that the run is to return.
+        self.environment: Environment = EMPTY  # Just what the unit binds.
+        self.fixities = fixities
+        self.diagnostics: list[Diagnostic] = []
+        self.inputs = Inputs()
+        self.redefines_use = False
+        self.ends_in_expression = False  # Then its last declaration binds `it` to that.
+        self.steps: list[Step] = []  # Its files, parsed.
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning.render() for warning in self.diagnostics]
+
+    def add(self, unit: Unit, visible: bool = True) -> None:
+        self.declarations += unit.declarations
+        self.diagnostics += unit.warnings
+        if visible:
+            self.environment = self.environment.extend(unit.environment)
+
+
+class FrontEnd:
+    """Checks units. Later ones see a unit's bindings only once it has been accepted."""
+
+    def __init__(self) -> None:
+        self._basis = basis_image.environment()
+        self._elaborator = Elaborator(self._basis.counters)
+        self.environment = self._basis.public
+        self.fixities = self._basis_fixities = basis_image.fixities()
+        self._use_is_redefined = False
+
+    def parse(self, request: Request) -> list[ast.Program]:
+        loader, steps = self._load(request)
+        programs = _programs(steps, set())
+        if request.expression is not None:
+            source = Source(EXPRESSION_NAME, request.expression, loader.reader.lexer)
+            programs.append(parse(source, loader.fixities))
+        return programs
+
+    def read(self, request: Request) -> tuple[list[Step], dict[str, int]]:
+        """Its files, parsed, and the fixities that hold after them."""
+        loader, steps = self._load(request)
+        return steps, loader.fixities
+
+    def check(self, request: Request) -> Checked:
+        loader, steps = self._load(request)
+        checked = Checked(loader.fixities)
+        checked.redefines_use = loader.use_is_redefined
+        checked.steps = steps
+        inputs = checked.inputs
+        inputs.imports = self._elaborator.imports = []
+        inputs.files, inputs.absent, inputs.variables = (
+            loader.files,
+            loader.absent,
+            loader.variables,
+        )
+        inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
+        checked.add(elaborate_steps(steps, self._elaborator, self.environment, self._basis.public))
+        groups = [group for program in _programs(steps, set())[-1:] for group in program.groups]
+        checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
+        if request.expression is not None:
+            inputs.texts[EXPRESSION_NAME] = request.expression
+            source = Source(EXPRESSION_NAME, request.expression, loader.reader.lexer)
+            self._add_expression(checked, source)
+        return checked
+
+    def elaborate(self, program: ast.Program) -> Unit:
+        return self._elaborator.elaborate(self.environment, program)
+
+    def accept(self, checked: Checked) -> None:
+        self.environment = self.environment.extend(checked.environment)
+        self.fixities = checked.fixities
+        self._use_is_redefined |= checked.redefines_use
+
+    def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
+        """Text of gvm's own, which sees the Basis from the inside and binds `it`."""
+        program = parse(Source(_OWN_SOURCE, text), {}, privileged=True)
+        unit = self._elaborator.elaborate(self._basis.privileged.extend(context), program)
+        checked = Checked(self.fixities)
+        checked.add(unit)
+        checked.result = unit.variable("it")
+        return checked
+
+    def _load(self, request: Request) -> tuple[Loader, list[Step]]:
+        loader = Loader(self.fixities, request.path_variables, basis_fixities=self._basis_fixities)
+        if request.lexer is not None:
+            from gvm.projects.survey import prepare_batch
+
+            prepare_batch(request, loader.reader)
+        loader.use_is_redefined = self._use_is_redefined
+        steps = []
+        for file in request.files:
+            if isinstance(file, Text):
+                steps += loader.load_source(Source(file.name, file.data, loader.reader.lexer))
+            else:
+                steps += loader.load(file)
+        return loader, steps
+
+    def _add_expression(self, checked: Checked, source: Source) -> None:
+        """Declarations may come first. If an expression comes last, its value is the result."""
+        program = parse(source, checked.fixities)
+        checked.fixities.update(program.fixities)
+        last = program.groups[-1][-1] if program.groups and program.groups[-1] else None
+        if isinstance(last, ast.TopExpression):
+            program.groups[-1].pop()
+        environment = self.environment.extend(checked.environment)
+        checked.add(self._elaborator.elaborate(environment, program))
+        if isinstance(last, ast.TopExpression):
+            printer = self._basis.public.renamed(STRUCTURE, "PolyML", _PRINTER)
+            assert printer is not None
+            environment = self.environment.extend(checked.environment).extend(printer)
+            unit = self._elaborator.elaborate(environment, _shown(last))
+            checked.add(unit, visible=False)
+            checked.result = unit.variable("it")
+
+
+def _programs(steps: list[Step], seen: set[Step]) -> list[ast.Program]:
+    programs = []
+    for step in steps:
+        if isinstance(step, Code):
+            programs.append(step.program)
+        elif isinstance(step, Local):
+            programs += _programs(step.hidden + step.body, seen)
+        elif isinstance(step, Together):
+            programs += _programs(step.parts, seen)
+        elif isinstance(step, Bundle) and step not in seen:
+            seen.add(step)
+            programs += _programs(step.steps, seen)
+    return programs
+
+
+def _shown(top: ast.TopExpression) -> ast.Program:
+    makestring = ast.Identifier((_PRINTER,), "makestring", top.span)
+    call = ast.Apply(makestring, top.expr, top.span)
+    return ast.Program([[ast.TopExpression(call, top.span)]], {})
+
+
+class BackEnd:
+    """Turns checked units into images for one machine."""
+
+    def __init__(self) -> None:
+        from gvm.ir.compiler import Compiler
+        from gvm.vm.emit.emitter import Emitter
+
+        self.compiler = Compiler(basis_image.library())
+        self.emitter = Emitter()
+
+    def image(
+        self,
+        declarations: list[typed.Declaration],
+        result: typed.Variable | None,
+        whole_program: bool,
+    ) -> bytes:
+        unit = self.compiler.lower(declarations, whole_program, result)
+        return self.emitter.emit(self.compiler.optimise(unit))
+
+
+class ClosedProgram:
+    """A whole program as units of closed IR that share their symbols, for any back end."""
+
+    def __init__(self, request: Request) -> None:
+        from gvm.ir.compiler import Compiler
+
+        self._front = FrontEnd()
+        self._compiler = Compiler(basis_image.library())
+        self._compiler.optimiser.is_profiled = request.is_profiled
+        program = self._front.check(request)
+        self.warnings = program.warnings
+        self.inputs = program.inputs
+        self.has_result = program.result is not None  # A string to print, which `main` returns.
+        # For a library, `main` returns a tuple instead: two zeros, and then these members.
+        self.exports = self._add_exports(program) if request.is_library else None
+        handle = self._front.check_own(b"val it = Exit_.run")
+        assert handle.result is not None
+        finish = self._front.check_own(b"val it = it ()", handle.environment)
+        result, declarations = program.result, handle.declarations + program.declarations
+        del program  # Each form of the program gives its memory to the next.
+        unit = self._compiler.lower(declarations, True, result, [handle.result])
+        del declarations
+        self.main = self._compiler.optimise(unit)
+        # A unit of their own, since they run after an uncaught exception too.
+        self.exit_actions = self._close(finish.declarations, None)
+
+    def _add_exports(self, program: Checked) -> dict[tuple[str, ...], Type]:
+        from gvm.backends.scripting.exports import members
+
+        structure = program.environment.find(STRUCTURE, "Export")
+        if not isinstance(structure, Structure):
+            message = "--library needs a structure named `Export`"
+            raise error(None, message, hints=["add one, as in `structure Export = Main`"])
+        exports = members(structure.bindings)
+        names = "".join(f", Export.{'.'.join(path)} " for path in exports)
+        unit = self._front.check_own(f"val it = (0, 0{names})".encode(), program.environment)
+        program.declarations += unit.declarations
+        program.result = unit.result
+        return exports
+
+    def reporter(self) -> Program:
+        """One more unit, which returns the text of the `uncaught_exception`."""
+        return self.own_unit(SHOW_UNCAUGHT_EXCEPTION)
+
+    def own_unit(self, text: bytes) -> Program:
+        """One more unit, which returns the `it` of some text of gvm's own."""
+        checked = self._front.check_own(text)
+        return self._close(checked.declarations, checked.result)
+
+    def _close(
+        self, declarations: list[typed.Declaration], result: typed.Variable | None
+    ) -> Program:
+        return self._compiler.optimise(self._compiler.lower(declarations, True, result))
+
+
+def compile_program(request: Request, names_roots: bool = False) -> CompiledProgram:
+    from gvm.vm.emit.emitter import Emitter
+
+    program, emitter = ClosedProgram(request), Emitter(names_roots, request.is_profiled)
+    images = (emitter.emit(program.main), emitter.emit(program.exit_actions))
+    return CompiledProgram(images, program.warnings, program.inputs)
+
+
+def compile_own(text: bytes) -> bytes:
+    """An image that can run in any machine, and returns `it`."""
+    checked = FrontEnd().check_own(text)
+    return BackEnd().image(checked.declarations, checked.result, True)

@@ -1,0 +1,1 @@
+"""The time profile, and what it shares with heap reports."""

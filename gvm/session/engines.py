@@ -1,0 +1,89 @@
+"""What runs a session's checked units: the VM, or the reference interpreter."""
+
+from __future__ import annotations
+
+import time
+
+from gvm.compile import basis_image, large_stack
+from gvm.compile.pipeline import BackEnd
+from gvm.frontend import interrupts
+from gvm.session.retention import Retention
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.backends.settings import Settings
+    from gvm.compile.pipeline import Checked
+    from gvm.vm.outcome import Outcome
+
+
+class MachineEngine:
+    def __init__(self, settings: Settings, sources: dict[str, bytes]) -> None:
+        """It takes out of `sources` the texts whose code it frees."""
+        self.back = large_stack.call(BackEnd)
+        self.machine = settings.open_machine()
+        self.retention = Retention(self.back.compiler, self.machine, sources)
+        self.seconds = 0.0  # How long the last unit ran for.
+        self._was_cut_short = False
+
+    def run(self, unit: Checked) -> Outcome:
+        image = large_stack.call(lambda: self._compile(unit))
+        start = time.perf_counter()
+        outcome = self.machine.run(image)
+        self.seconds = time.perf_counter() - start
+        self._was_cut_short = outcome.kind in ("heap", "stack", "interrupted")
+        return outcome
+
+    def _compile(self, unit: Checked) -> bytes:
+        compiler = self.back.compiler
+        # What the last unit linked of the Basis must run again, unless the unit got past it.
+        if self._was_cut_short and not self.machine.holds_objects([compiler.symbols.witness]):
+            compiler.abandon()
+        self._was_cut_short = True  # A limit or Ctrl-C may keep this one from even loading.
+        image = self.back.image(unit.declarations, unit.result, False)
+        self.retention.note_unit(unit, len(image))
+        interrupts.checkpoint()
+        return image
+
+    def accept(self, unit: Checked) -> None:
+        self.retention.accept(unit)
+
+    def release(self, thoroughly: bool = False) -> None:
+        self.retention.release(thoroughly)
+
+    def link(self, addresses: dict[bytes, int]) -> None:
+        from gvm.ffi import calls
+
+        calls.link(self.machine, addresses)
+
+    def close(self) -> None:
+        self.machine.close()
+
+
+class ReferenceEngine:
+    def __init__(self, settings: Settings) -> None:
+        from gvm.backends.reference.interpreter import Interpreter
+
+        self._interpreter = Interpreter(
+            settings.max_heap, settings.max_stack, settings.program_name, settings.arguments
+        )
+        outcome = self._interpreter.run(large_stack.call(basis_image.declarations))
+        if outcome.kind == "interrupted":
+            raise KeyboardInterrupt
+        if outcome.kind in ("heap", "stack"):
+            raise MemoryError
+        assert outcome.kind == "finished", f"the Basis raised {outcome.exception_name}"
+
+    def run(self, unit: Checked) -> Outcome:
+        return self._interpreter.run(unit.declarations, unit.result)
+
+    def accept(self, unit: Checked) -> None:
+        """It has made the unit's bindings already."""
+
+    def release(self, thoroughly: bool = False) -> None:
+        """It keeps every binding."""
+
+    def link(self, addresses: dict[bytes, int]) -> None:
+        self._interpreter.foreign.addresses |= addresses
+
+    def close(self) -> None:
+        self._interpreter.close()

@@ -1,0 +1,131 @@
+"""Compiles one unit after another into a live machine."""
+
+from __future__ import annotations
+
+from gvm.backends.settings import Settings
+from gvm.compile import large_stack, pipeline
+from gvm.compile.pipeline import Checked, FrontEnd
+from gvm.frontend import typed
+from gvm.frontend.statics.bindings import Value
+from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
+from gvm.program import Request, Text
+from gvm.session.base import BaseSession
+from gvm.session.engines import MachineEngine, ReferenceEngine
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from gvm.vm.outcome import Outcome
+
+
+class Session(BaseSession):
+    """Each unit sees the bindings of those that finished before it. Sessions share nothing.
+
+    >>> with Session() as session:
+    ...     session.execute("fun double x = 2 * x").kind
+    ...     session.evaluate("double 21").result
+    'finished'
+    b'42'
+
+    A static error raises StaticError. It, an uncaught exception and a full heap or stack all
+    leave the session usable.
+    """
+
+    def __init__(
+        self, settings: Settings | None = None, path_variables: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(settings or Settings())
+        self.front = large_stack.call(FrontEnd)
+        self.engine = (
+            ReferenceEngine(self.settings)
+            if self.settings.backend == "reference"
+            else MachineEngine(self.settings, self.sources)
+        )
+        self._path_variables = path_variables
+        self._texts = 0
+
+    def text(self, text: str | bytes) -> Text:
+        """Gives it the next name."""
+        self._texts += 1
+        data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
+        return Text(f"<input {self._texts}>", data)
+
+    def request(self, files: Sequence[str | Text]) -> Request:
+        return Request(files, None, self._path_variables)
+
+    def execute(self, text: str) -> Outcome:
+        """Run declarations."""
+        return self.run(self.check(self.request([self.text(text)])))
+
+    def evaluate(self, expression: str) -> Outcome:
+        """The outcome's `result` is the value, as SML would write it."""
+        return self.run(self.check(Request(expression=expression.encode())))
+
+    def check(self, request: Request) -> Checked:
+        """Run the unit, or drop it, before checking another."""
+
+        def work() -> Checked:
+            self.engine.release()  # What a failed unit left was kept for showing its exception.
+            return self.front.check(request)
+
+        unit = large_stack.call(work)
+        self.admit(unit.inputs)
+        return unit
+
+    def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
+        """Text of gvm's own, whose `it` is the unit's result."""
+        return large_stack.call(lambda: self.front.check_own(text, context))
+
+    def run(self, unit: Checked) -> Outcome:
+        outcome = self.engine.run(unit)
+        if outcome.kind == "finished":
+            large_stack.call(lambda: self._accept(unit))  # There, Ctrl-C cannot leave it half done.
+        return outcome
+
+    def _accept(self, unit: Checked) -> None:
+        self.front.accept(unit)
+        self.engine.accept(unit)
+        self.engine.release()
+
+    def release(self) -> None:
+        """Let go of all that nothing can reach, however long the search takes."""
+        large_stack.call(lambda: self.engine.release(thoroughly=True))
+
+    def run_exit_actions(self) -> Outcome:
+        return self._run_own(pipeline.RUN_EXIT_ACTIONS)
+
+    def close(self) -> None:
+        self.engine.close()
+
+    def _run_reporter(self) -> Outcome:
+        return self._run_own(pipeline.SHOW_UNCAUGHT_EXCEPTION)
+
+    def _run_own(self, text: bytes) -> Outcome:
+        unit = self.check_own(text)
+        hide_it(unit)
+        return self.engine.run(unit)  # With no release, which might drop a source of the trace.
+
+    def _link(self, addresses: dict[bytes, int]) -> None:
+        self.engine.link(addresses)
+
+
+class ReferenceRunner(Session):
+    """A whole program, for the reference interpreter."""
+
+    def __init__(self, request: Request, settings: Settings) -> None:
+        super().__init__(settings)
+        self._program = self.check(request)
+        self.warnings = self._program.warnings
+
+    def run(self, unit: Checked | None = None) -> Outcome:
+        return super().run(unit or self._program)
+
+
+def hide_it(unit: Checked) -> Value:
+    """Makes `it` the unit's result, and no longer one of its bindings."""
+    bound = unit.environment.flattened()
+    it = bound.values.pop("it")
+    assert isinstance(it.access, typed.Use)
+    unit.environment, unit.result = environment_of(bound), it.access.variable
+    return it

@@ -1,0 +1,397 @@
+# translate: cython
+"""Closure conversion: gives the back ends closed functions, direct calls and explicit globals.
+
+It builds new statements, since later units may still inline the old ones; those of a whole
+program are dropped as it goes. Constant blocks are built once, at top level.
+"""
+
+from __future__ import annotations
+
+from gvm.ir.closing.environments import Code, Environment, closed_function
+from gvm.ir.closing.linking import Linker
+from gvm.ir.nodes import (
+    APPLY,
+    BLOCK,
+    BUILTIN_EXCEPTION,
+    CALL,
+    CLOSURE,
+    COPY,
+    FIELD,
+    GET_GLOBAL,
+    NEW_EXCEPTION,
+    SET_GLOBAL,
+    UNFINISHED,
+    UNWRAP,
+    Atom,
+    Body,
+    Const,
+    Exit,
+    Function,
+    Functions,
+    Join,
+    Joins,
+    Jump,
+    Let,
+    Program,
+    Raise,
+    Return,
+    Switch,
+    TailCall,
+    TopLevel,
+    Var,
+    append_let,
+    is_thunk,
+    new_body,
+    new_function,
+    new_join,
+)
+from gvm.ir.optimise.census import tail_join
+from gvm.primitives.entry import WRITES
+
+# Up to this many captured variables are read on entry, after which the closure can die.
+_MAX_READ_ON_ENTRY = 8
+_MAX_HOISTED = 24  # Reads moved in front of one loop.
+
+
+class Symbols:
+    """What the units of a session have defined."""
+
+    __slots__ = ("closures", "codes", "count", "globals", "owned", "witness")
+
+    def __init__(self) -> None:
+        self.count: int = 0
+        self.codes: dict[Var, Code] = {}
+        self.globals: dict[Var, int] = {}
+        self.closures: set[int] = set()  # The globals that hold closures of top-level functions.
+        self.owned: dict[TopLevel, range] = {}  # Those that each statement of the last unit took.
+        # A global that holds an object once the last unit has run the older statements it linked.
+        self.witness: int = -1
+
+    def fresh(self) -> int:
+        self.count += 1
+        return self.count - 1
+
+    def forget_since(self, count: int) -> None:
+        self.globals = {var: symbol for var, symbol in self.globals.items() if symbol < count}
+        self.codes = {v: code for v, code in self.codes.items() if code.function.symbol < count}
+        for code in self.codes.values():
+            if code.closure >= count:
+                code.closure = -1
+
+
+class Converter:
+    __slots__ = (
+        "captured",
+        "constants",
+        "drops_source",
+        "functions",
+        "hoisted",
+        "holder",
+        "is_incremental",
+        "known",
+        "linker",
+        "main",
+        "preheader",
+        "prologue",
+        "source",
+        "symbols",
+        "trail",
+        "waiting",
+    )
+
+    def __init__(self, symbols: Symbols, linker: Linker, is_incremental: bool) -> None:
+        self.symbols = symbols
+        self.linker = linker
+        self.is_incremental = is_incremental  # Then a later unit may want any top-level value.
+        self.drops_source: bool = False
+        self.main: Function = new_function("", [], 0)
+        self.prologue: Body = new_body()  # Makes global closures, before anything can fail.
+        self.functions: list[Function] = []
+        self.waiting: list[Code] = []
+        self.constants: dict[Var, Let] = {}  # Each is built when first wanted.
+        # Of the function that is being converted:
+        self.source: Function = self.main
+        self.holder: Atom = self.main.var
+        self.captured: dict[Var, int] = {}  # Their fields in `holder`.
+        self.known: dict[Var, Atom] = {}  # What is in a variable already, on this path.
+        self.trail: list[Var] = []
+        self.preheader: Body | None = None  # In front of the outermost loop.
+        self.hoisted: list[Var] = []
+
+    def convert(self, tops: list[TopLevel], result: Atom, first_own: int) -> Program:
+        """Statements whose order is below `first_own` are the Basis's or an earlier unit's."""
+        body = self.main.body
+        self.symbols.owned = {}
+        awaits_own = self.is_incremental and len(tops) > 0 and tops[0].order < first_own
+        for top in tops:
+            if awaits_own and top.order >= first_own:
+                self.symbols.witness = self._set_global(Const(b"linked"), body)
+                awaits_own = False
+            self.drops_source = not self.is_incremental and top.order >= first_own
+            statement = top.statement
+            first = self.symbols.count
+            if isinstance(statement, Let):
+                self._top_level_let(statement, body)
+            elif isinstance(statement, Functions):
+                self._group(statement, body)
+                while self.waiting:
+                    self._function(self.waiting.pop())
+            if self.is_incremental:
+                self.symbols.owned[top] = range(first, self.symbols.count)
+        body.exit = Return(self._top_level_atom(result))
+        body.statements[:0] = self.prologue.statements
+        self.main.symbol = self.symbols.fresh()
+        return Program(self.functions, self.main)
+
+    def _top_level_let(self, let: Let, body: Body) -> None:
+        operands = let.args[1:] if let.op == CALL else let.args
+        body.statements.append(self._rebuilt(let, [self._top_level_atom(a) for a in operands]))
+        if self.is_incremental or let.var in self.linker.globals:
+            self.symbols.globals[let.var] = self._set_global(let.var, body)
+
+    def _set_global(self, atom: Atom, body: Body) -> int:
+        let = append_let(body, SET_GLOBAL, [atom], self.symbols.fresh(), "")
+        let.effect = WRITES
+        return let.number
+
+    def _top_level_atom(self, atom: Atom) -> Atom:
+        if not isinstance(atom, Var):
+            return atom
+        if atom in self.constants and atom not in self.symbols.globals and atom.uses == 1:
+            return self._build_constant(atom)
+        if (
+            atom.function is None
+            and atom not in self.constants
+            and atom not in self.symbols.globals
+        ):
+            return atom
+        return self._get_global(atom, self.main.body)
+
+    def _build_constant(self, var: Var) -> Var:
+        let = self.constants[var]
+        # A list's tail comes first, so that its items are not all held at once.
+        args = [self._top_level_atom(arg) for arg in reversed(let.args)]
+        built = append_let(self.main.body, let.op, args[::-1], let.number, let.name)
+        built.origin = let.origin
+        built.var.name = var.name
+        return built.var
+
+    def _get_global(self, var: Var, out: Body) -> Var:
+        symbols = self.symbols
+        if var.function is not None:
+            code = symbols.codes[var]
+            if code.closure < 0:
+                closure = self._closure(code.function, [], self.prologue)
+                code.closure = self._set_global(closure, self.prologue)
+                if var.top is not None:
+                    symbols.closures.add(code.closure)
+            symbol = code.closure
+        else:
+            if var not in symbols.globals:
+                symbols.globals[var] = self._set_global(self._build_constant(var), self.main.body)
+            symbol = symbols.globals[var]
+        loaded = append_let(out, GET_GLOBAL, [], symbol, "").var
+        loaded.name = var.name
+        return loaded
+
+    def _closure(self, function: Function, captured: list[Atom], out: Body) -> Var:
+        let = append_let(out, CLOSURE, captured, 0, function.var.name)
+        let.callee = function
+        let.origin = function.origin
+        return let.var
+
+    def _is_static(self, var: Var) -> bool:
+        if var.top is not None or var in self.constants:
+            return True
+        return var.function is not None and not self.symbols.codes[var].environment.passed
+
+    def _group(self, group: Functions, out: Body) -> None:
+        captured: dict[Var, None] = {}
+        for var in self.linker.free_variables[group]:
+            if var.function is not None:
+                captured.update(dict.fromkeys(self.symbols.codes[var].environment.passed))
+            elif var not in self.constants:
+                captured[var] = None
+        first: Function = group.functions[0]
+        escapes_alone = len(group.functions) == 1 and first.var in self.linker.escaping
+        environment = Environment(list(captured), first.var if escapes_alone else None)
+        for function in group.functions:
+            code = self.symbols.codes[function.var] = Code(
+                function, environment, self.symbols.fresh()
+            )
+            self.waiting.append(code)
+        if environment.holder is not None:
+            fields = [self._variable(var, out) for var in environment.captured]
+            if environment.is_closure:
+                holder = self._closure(self.symbols.codes[first.var].function, fields, out)
+            else:
+                holder = append_let(out, BLOCK, fields, 0, "").var
+            self.known[environment.holder] = holder
+
+    def _function(self, code: Code) -> None:
+        function, environment = code.function, code.environment
+        self.source = code.source
+        self.known, self.captured, self.trail = {}, {}, []
+        for var in environment.passed:
+            param = self.known[var] = self.holder = Var(var.name)
+            function.params.append(param)
+        if environment.holder is not None:
+            for index, var in enumerate(environment.captured):
+                self.captured[var] = index + environment.is_closure
+            if len(self.captured) <= _MAX_READ_ON_ENTRY:
+                for var in environment.captured:
+                    self._variable(var, function.body)
+        self._body(code.source.body, function.body)
+        self.functions.append(function)
+        if self.drops_source:
+            code.source.is_settled = False
+
+    def _stub(self, code: Code) -> Function:
+        if code.stub is None:
+            params = [Var(param.name) for param in code.source.params]
+            stub = code.stub = closed_function(code.source, params, self.symbols.fresh())
+            stub.params.append(Var("closure"))
+            args: list[Atom] = list(params)
+            for index in range(len(code.environment.passed)):
+                args.append(append_let(stub.body, FIELD, [stub.params[-1]], index + 1, "").var)
+            call = Let(Var(""), CALL, args, 0, "")
+            call.callee, call.effect = code.function, WRITES
+            stub.body.exit = TailCall(call)
+            self.functions.append(stub)
+        return code.stub
+
+    def _atom(self, atom: Atom, out: Body) -> Atom:
+        return self._variable(atom, out) if isinstance(atom, Var) else atom
+
+    def _variable(self, var: Var, out: Body) -> Atom:
+        known = self.known.get(var)
+        if known is not None:
+            return known
+        is_captured = var in self.captured
+        if not is_captured and not self._is_static(var):
+            if var.function is None:
+                return var
+            code = self.symbols.codes[var]
+            return self._closure(self._stub(code), self._passed(code, out), out)
+        if self.preheader is not None and len(self.hoisted) < _MAX_HOISTED:
+            out = self.preheader
+            self.hoisted.append(var)
+        else:
+            self.trail.append(var)
+        if is_captured:
+            loaded = append_let(out, FIELD, [self.holder], self.captured[var], "").var
+            loaded.name = var.name
+        else:
+            loaded = self._get_global(var, out)
+        self.known[var] = loaded
+        return loaded
+
+    def _passed(self, code: Code, out: Body) -> list[Atom]:
+        return [self._variable(var, out) for var in code.environment.passed]
+
+    def _body(self, source: Body, out: Body) -> Body:
+        mark = len(self.trail)
+        preheader = self.preheader
+        exit = source.exit
+        if isinstance(exit, Raise) or (isinstance(exit, Jump) and exit.join is self.source.result):
+            self.preheader = None  # This runs once at most.
+        call: Let | None = None
+        for statement in source.statements:
+            if isinstance(statement, Let):
+                self._let(statement, out)
+                if statement.op == CALL or statement.op == APPLY:
+                    call = statement
+            elif isinstance(statement, Joins):
+                self._joins(statement, out)
+            elif isinstance(statement, Functions):
+                self._group(statement, out)
+        if call is not None and self._is_tail_call(call, source):
+            converted = out.statements.pop()
+            assert isinstance(converted, Let)
+            out.exit = TailCall(converted)
+        else:
+            out.exit = self._exit(exit, out)
+        self.preheader = preheader
+        while len(self.trail) > mark:
+            del self.known[self.trail.pop()]
+        if self.drops_source:
+            source.statements.clear()
+            source.exit, source.region = UNFINISHED, None
+        return out
+
+    def _is_tail_call(self, call: Let, source: Body) -> bool:
+        if call.handler is not None or is_thunk(self.source):
+            return False  # A thunk's frame is kept for traces, which would lack the top level.
+        return tail_join(source, call) is self.source.result
+
+    def _is_constant(self, let: Let) -> bool:
+        if is_thunk(self.source) and self.preheader is None:
+            return False
+        return not [arg for arg in let.args if isinstance(arg, Var) and not self._is_static(arg)]
+
+    def _let(self, let: Let, out: Body) -> None:
+        let.var.definition = let.var.place = None
+        op = let.op
+        if op == COPY:
+            self.known[let.var] = self._atom(let.args[0], out)
+        elif op in (BLOCK, BUILTIN_EXCEPTION) and self._is_constant(let):
+            self.constants[let.var] = let
+        elif op == CALL:
+            callee = let.args[0]
+            assert isinstance(callee, Var)
+            args = [self._atom(arg, out) for arg in let.args[1:]]
+            args += self._passed(self.symbols.codes[callee], out)
+            out.statements.append(self._rebuilt(let, args))
+        else:
+            rebuilt = self._rebuilt(let, [self._atom(arg, out) for arg in let.args])
+            out.statements.append(rebuilt)
+
+    def _rebuilt(self, let: Let, args: list[Atom]) -> Let:
+        rebuilt = Let(let.var, let.op, args, let.number, let.name)
+        rebuilt.effect = let.effect
+        rebuilt.site = let.site
+        rebuilt.origin = let.origin
+        if let.handler is not None:
+            rebuilt.handler = let.handler.copy
+        if let.op == CALL:
+            callee = let.args[0]
+            assert isinstance(callee, Var)
+            rebuilt.callee = self.symbols.codes[callee].function
+        elif let.op == NEW_EXCEPTION:
+            rebuilt.op = BLOCK
+        elif let.op == UNWRAP and let.number:
+            rebuilt.op, rebuilt.number = FIELD, 0
+        return rebuilt
+
+    def _joins(self, statement: Joins, out: Body) -> None:
+        copies: list[Join] = []
+        for join in statement.joins:
+            copy = join.copy = new_join(join.params)
+            copy.is_handler, copy.is_loop = join.is_handler, statement.is_loop
+            copies.append(copy)
+        is_outermost = statement.is_loop and self.preheader is None
+        hoisted = self.hoisted
+        if is_outermost:
+            self.preheader, self.hoisted = out, []
+        for index, copy in enumerate(copies):
+            join = statement.joins[index]
+            self._body(join.body, copy.body)
+        if is_outermost:
+            self.trail += self.hoisted
+            self.preheader, self.hoisted = None, hoisted
+        out.statements.append(Joins(copies, statement.is_loop))
+
+    def _exit(self, exit: Exit, out: Body) -> Exit:
+        if isinstance(exit, Jump):
+            args = [self._atom(arg, out) for arg in exit.args]
+            if exit.join is self.source.result:
+                return Return(args[0])
+            assert exit.join.copy is not None
+            return Jump(exit.join.copy, args)
+        if isinstance(exit, Switch):
+            subject = self._atom(exit.subject, out)
+            arms = [self._body(arm, new_body()) for arm in exit.arms]
+            return Switch(subject, exit.keys, arms, exit.count, exit.constants)
+        assert isinstance(exit, Raise)
+        handler = None if exit.handler is None else exit.handler.copy
+        return Raise(self._atom(exit.exception, out), handler, exit.site)

@@ -1,0 +1,1 @@
+"""Passes from IR to better IR. `optimiser` is the entry."""

@@ -1,0 +1,176 @@
+# translate: cython
+"""Optimises the top level: applies functors, and takes each group of functions to a fixed point.
+
+A group is optimised only when something first wants it, so unused code costs next to nothing,
+and a callee is always at its best before a caller decides whether to inline it.
+"""
+
+from __future__ import annotations
+
+from gvm.ir.library import Library
+from gvm.ir.nodes import (
+    APPLY,
+    BLOCK,
+    CALL,
+    LOWERED,
+    READY,
+    STORED,
+    Atom,
+    Function,
+    Functions,
+    Joins,
+    Jump,
+    Let,
+    Statement,
+    TopLevel,
+    Var,
+    bound_by,
+    is_thunk,
+    resolve,
+)
+from gvm.ir.optimise.census import Census
+from gvm.ir.optimise.copying import copy_function
+from gvm.ir.optimise.folding import Definitions, Folder
+from gvm.ir.optimise.functors import Expansion
+from gvm.ir.optimise.inlining import Budget
+from gvm.ir.optimise.references import Promoter
+from gvm.ir.optimise.simplifier import Simplifier
+from gvm.ir.optimise.unrolling import unroll
+
+_MAX_ROUNDS = 8
+_MAX_SPLICED = 32  # Statements of a thunk whose result stays unknown.
+
+
+def _straight_result(function: Function) -> Atom | None:
+    """What it returns, if it has no branches."""
+    exit = function.body.exit
+    for statement in function.body.statements:
+        if isinstance(statement, Joins):
+            return None
+    return exit.args[0] if isinstance(exit, Jump) and exit.join is function.result else None
+
+
+def _is_worth_splicing(thunk: Function, result: Atom) -> bool:
+    """What a top-level function captures lives for good, so temporaries must not be captured."""
+    if isinstance(result, Var) and result.top is None:
+        if result.function is not None:
+            return True
+        if result.definition is not None and result.definition.op == BLOCK:
+            return True
+    statements = thunk.body.statements
+    return len(statements) <= _MAX_SPLICED and not [s for s in statements if not isinstance(s, Let)]
+
+
+def _count(group: Functions) -> Census:
+    census = Census()
+    census.count_group(group)
+    if census.local_refs:
+        Promoter(census.local_refs).group(group)
+        census = Census()
+        census.count_group(group)
+        census.is_stale = True
+    return census
+
+
+class Optimiser(Definitions):
+    __slots__ = ("expansion", "folder", "is_profiled", "library", "order", "placed")
+
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.folder: Folder = Folder(self)
+        self.order: int = library.count()
+        self.placed: list[TopLevel] = []
+        self.expansion: Expansion = Expansion()
+        self.is_profiled: bool = False  # Then origins say where their code was inlined.
+
+    def add_unit(self, statements: list[Statement]) -> list[TopLevel]:
+        self.placed, self.expansion = [], Expansion()
+        self._add(statements)
+        return self.placed
+
+    def prepare(self, top: TopLevel) -> None:
+        if top.state == STORED:
+            self.library.load(top)
+            if top.state == READY and isinstance(top.statement, Functions):
+                Census().count_group(top.statement)
+        elif top.state == LOWERED:
+            top.state = READY
+            assert isinstance(top.statement, Functions)
+            self._optimise(top.statement)
+
+    def finish(self, top: TopLevel) -> Statement:
+        while top.state != READY:
+            self.prepare(top)
+        assert top.statement is not None
+        return top.statement
+
+    def _optimise(self, group: Functions) -> None:
+        _count(group)
+        budget = Budget(sum([function.size for function in group.functions]))
+        for _ in range(_MAX_ROUNDS):
+            simplifier = Simplifier(self, budget, self.is_profiled)
+            simplifier.group(group)
+            census = _count(group)
+            if not census.is_stale and not simplifier.changed:
+                if not [function for function in census.recursive if unroll(function)]:
+                    break
+                _count(group)
+
+    def _place(self, statement: Statement, state: int) -> None:
+        top = TopLevel(statement, self.order, state)
+        self.order += 1
+        self.placed.append(top)
+        for var in bound_by(statement):
+            var.top = top
+
+    def _add(self, statements: list[Statement]) -> None:
+        for statement in statements:
+            if isinstance(statement, Let):
+                self._add_let(statement)
+            else:
+                self._place(statement, LOWERED)
+
+    def _add_let(self, let: Let) -> None:
+        let.args = [resolve(arg) for arg in let.args]
+        if let.op == CALL or let.op == APPLY:
+            let.var.replacement = self._expand(let)
+        else:
+            let.var.replacement = self.folder.fold(let)
+        if let.var.replacement is None:
+            let.var.definition = let
+            self._place(let, READY)
+
+    def _expand(self, call: Let) -> Atom | None:
+        """Put the statements of a functor or thunk in place of its call, and give its result."""
+        var = call.args[0]
+        self.folder.definition(var)
+        function = var.function if isinstance(var, Var) else None
+        top = None if function is None else function.var.top
+        if function is None or top is None:
+            return None
+        if function.is_functor and top.state == LOWERED:
+            return self._apply_functor(function, call.args[1])
+        return self._splice(function, top, call.var.name) if is_thunk(function) else None
+
+    def _apply_functor(self, functor: Function, argument: Atom) -> Atom | None:
+        if not self.expansion.enter(functor):
+            return None
+        copy = copy_function(functor)
+        copy.params[0].replacement = argument
+        self._add(copy.body.statements)
+        self.expansion.leave()
+        result = _straight_result(copy)
+        assert result is not None
+        return resolve(result)
+
+    def _splice(self, thunk: Function, top: TopLevel, name: str) -> Atom | None:
+        self.prepare(top)
+        result = _straight_result(thunk)
+        if result is None or not _is_worth_splicing(thunk, result):
+            return None
+        top.statement = None
+        if isinstance(result, Var) and result.top is None and result.function is None:
+            result.name = name
+        for statement in thunk.body.statements:
+            self._place(statement, READY)
+        return result

@@ -1,0 +1,15 @@
+"""Primitives that call C or the host. A back end that can do neither refuses them."""
+
+from __future__ import annotations
+
+from gvm.primitives.entry import WRITES, Entry
+
+ENTRIES = [
+    # A constant description, as in `gvm.frontend.foreign`, and the function's one ML argument.
+    Entry("foreign_call", "string, 'a", "'b", WRITES),
+    # The 1, 2, 4 or 8 bytes at an address; Domain if that lies in the first page.
+    Entry("foreign_peek", "pointer, int", "word64", WRITES),
+    Entry("foreign_poke", "pointer, int, word64", "unit", WRITES),
+    # Applies the Python function that the reference stands for.
+    Entry("foreign_host_call", "int ref, 'a", "'b", WRITES),
+]

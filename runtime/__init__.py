@@ -1,0 +1,1 @@
+"""What the VM and native executables both link. None of it calls Python."""

@@ -1,0 +1,1 @@
+"""What only executables link: their start, stacks and end."""

@@ -1,0 +1,19 @@
+"""What the `Gc` structure asks of the heap."""
+
+from libc.stdint cimport uint64_t
+
+from gvm.gc.heap cimport Statistics, gvm_heap_collect, gvm_heap_statistics
+from gvm.gc.value cimport UNIT, Value, int_of, make_int
+from gvm.runtime.runtime cimport Runtime
+
+
+cdef public Value gvm_gc_collect(Runtime* rt) noexcept nogil:
+    gvm_heap_collect(&rt.heap)
+    return UNIT
+
+
+cdef public Value gvm_gc_statistic(Runtime* rt) noexcept nogil:
+    """The argument numbers the fields of `Statistics`."""
+    cdef Statistics statistics
+    gvm_heap_statistics(&rt.heap, &statistics)
+    return make_int((<uint64_t*>&statistics)[int_of(rt.arguments[0])])

@@ -1,0 +1,45 @@
+# translate: cython
+"""Gives every op a place in the source, for profiles.
+
+Code with no origin in the user's text is the library's. Its place is only a file and a name.
+"""
+
+from __future__ import annotations
+
+from gvm.ir.nodes import Function, InlinedSite, Site
+from gvm.vm.emit.graph import Block, Instruction
+from gvm.vm.emit.operations import NATIVE_PRIMITIVES
+from gvm.vm.opcodes import OPCODES, PRIMITIVE
+
+PRIMITIVE_FILE = "<primitive>"
+
+
+def mark_primitives(blocks: list[Block]) -> None:
+    """A sample is taken at the next dispatch, so one must follow whatever can take long."""
+    for block in blocks:
+        instructions, block.code = block.code, []
+        for instruction in instructions:
+            block.code.append(instruction)
+            if instruction.opcode.link == PRIMITIVE:
+                mark = Instruction(OPCODES["mark"], [], [])
+                mark.link = instruction.link
+                block.code.append(mark)
+
+
+def place_all(function: Function, blocks: list[Block], code: list[Instruction], start: int) -> None:
+    """`code` is the blocks as they are laid out from `start`."""
+    heads = {block.position - start: block.origin for block in blocks}
+    origin = _library_place(function, code)
+    for index, instruction in enumerate(code):
+        origin = instruction.origin or heads.get(index) or origin
+        instruction.origin = origin
+        if instruction.opcode.name == "mark":
+            primitive = Site(PRIMITIVE_FILE, 0, NATIVE_PRIMITIVES[instruction.link], 0)
+            instruction.origin = InlinedSite(primitive, origin)
+
+
+def _library_place(function: Function, code: list[Instruction]) -> Site:
+    site = next((instruction.site for instruction in code if instruction.site is not None), None)
+    while isinstance(site, InlinedSite):
+        site = site.outer
+    return Site("" if site is None else site.file, 0, function.var.name, 0)

@@ -1,0 +1,250 @@
+# translate: cython
+"""Finds what is live, and gives each value a register.
+
+Each value is set in one place, and the blocks come in an order that puts that place before its
+uses, so one forward pass assigns every register with no spills. A set of registers is a bit mask.
+"""
+
+from __future__ import annotations
+
+from gvm.frontend.diagnostics import limit_error
+from gvm.vm.emit.graph import Block, Instruction, Virtual
+from gvm.vm.emit.moves import add_constant, add_moves
+from gvm.vm.opcodes import CALLS, MAX_CALL, RETRIES
+
+MAX_REGISTERS = 30_000  # Only an operation with that many operands can need them.
+
+_MAX_HINT_CHAIN = 4
+
+
+def allocate(blocks: list[Block]) -> int:
+    """Gives the number of registers in the function's frame."""
+    _spread_liveness(blocks)
+    for index, param in enumerate(blocks[0].params):
+        param.register = index
+    allocator = Allocator()
+    allocator.need(len(blocks[0].params))
+    for block in blocks:
+        allocator.allocate(block)
+    return allocator.size
+
+
+def _spread_liveness(blocks: list[Block]) -> None:
+    """A value is live on every path back from a use to the block that sets it."""
+    pending: list[Block] = []
+    block: Block
+    for user in blocks:
+        for value in list(user.live):
+            pending.append(user)
+            while pending:
+                block = pending.pop()
+                for before in block.predecessors:
+                    if before is not value.block and value not in before.live:
+                        before.live.add(value)
+                        pending.append(before)
+
+
+def _find_last_uses(block: Block) -> None:
+    """Afterwards, a value is seen in the block if it is needed after it is set or on entry."""
+    for successor in block.successors:
+        if successor.seen_in is not block:
+            successor.seen_in = block
+            for value in successor.live:
+                value.seen_in = block
+    for value in block.arguments:
+        value.seen_in = block
+    if block.exit is not None:
+        _note_uses(block, block.exit)
+    for instruction in reversed(block.code):
+        _note_uses(block, instruction)
+
+
+def _note_uses(block: Block, instruction: Instruction) -> None:
+    handler = instruction.handler
+    if handler is not None and handler.seen_in is not block:
+        handler.seen_in = block
+        for value in handler.live:
+            if value.seen_in is not block:
+                value.seen_in = block
+                instruction.dying.append(value)
+    for value in instruction.sources:
+        if value.seen_in is not block:
+            value.seen_in = block
+            instruction.dying.append(value)
+
+
+def _consumes(instruction: Instruction, before: list[Instruction]) -> bool:
+    if not before or not before[-1].results:
+        return False
+    value = before[-1].results[0]
+    if instruction.handler is not None and value in instruction.handler.live:
+        return False
+    return value in instruction.dying and instruction.sources.count(value) == 1
+
+
+def _mask_of(values: set[Virtual]) -> int:
+    mask = 0
+    for value in values:
+        mask |= 1 << value.register
+    return mask
+
+
+def _lowest_free(taken: int) -> int:
+    return (taken ^ (taken + 1)).bit_length() - 1
+
+
+def _preferred(value: Virtual) -> int:
+    """The register that would save a move, or -1."""
+    for _ in range(_MAX_HINT_CHAIN):
+        hint = value.hint
+        if hint is None:
+            break
+        if hint.register >= 0:
+            return hint.register
+        value = hint
+    return value.wanted
+
+
+class Allocator:
+    __slots__ = ("raw", "reserved", "size", "taken")
+
+    def __init__(self) -> None:
+        self.size: int = 1
+        self.taken: int = 0
+        self.raw: int = 0  # Of the registers that are taken, those that hold bare doubles.
+        self.reserved: int = 0  # The innermost loop's parameters: their next values want them.
+
+    def allocate(self, block: Block) -> None:
+        self._assign_params(block, [])
+        _find_last_uses(block)
+        self.taken = self.raw = self.reserved = 0
+        for value in block.live:
+            self._take(value)
+        for value in block.params:
+            if value.seen_in is block:
+                self._take(value)
+        if block.loop is not None:
+            for value in block.loop.params:
+                self.reserved |= 1 << value.register
+        instructions = block.code
+        block.code = []
+        for instruction in instructions:
+            self._assign(block, instruction)
+            block.code.append(instruction)
+        if block.exit is None:
+            self._pass_arguments(block)
+        else:
+            self._assign(block, block.exit)
+
+    def need(self, size: int) -> None:
+        if size > MAX_REGISTERS:
+            message = f"a record, structure or closure holds more than {MAX_REGISTERS:,} values"
+            raise limit_error(None, message)
+        self.size = max(self.size, size)
+
+    def _take(self, value: Virtual) -> None:
+        self.taken |= 1 << value.register
+        if value.is_raw:
+            self.raw |= 1 << value.register
+
+    def _release(self, value: Virtual) -> None:
+        others = ~(1 << value.register)
+        self.taken &= others
+        if value.is_raw:
+            self.raw &= others
+
+    def _choose(self, value: Virtual, taken: int, avoided: int) -> None:
+        register = _preferred(value)
+        if register < 0 or taken >> register & 1:
+            register = _lowest_free(taken | avoided)
+        value.register = register
+        if register >= self.size:
+            self.need(register + 1)
+
+    def _assign(self, block: Block, instruction: Instruction) -> None:
+        opcode = instruction.opcode
+        if opcode.note == RETRIES:
+            instruction.roots = self.taken ^ self.raw
+        for value in instruction.dying:
+            self._release(value)
+        if opcode.note == CALLS:
+            kept = self.taken
+            instruction.roots = kept ^ self.raw
+            if instruction.handler is not None:
+                for value in instruction.dying:
+                    if value in instruction.handler.live:
+                        kept |= 1 << value.register
+                        if not value.is_raw:
+                            instruction.roots |= 1 << value.register
+            if opcode.slides:
+                self._place_frame(block, instruction, kept)
+        instruction.consumes = _consumes(instruction, block.code)
+        slots: list[int] = []
+        for value in instruction.results:
+            self._choose(value, self.taken, self.reserved)
+            self._take(value)
+            slots.append(value.register)
+        if opcode.numbers_lead:
+            slots.extend(instruction.slots)
+        for value in instruction.sources:
+            slots.append(value.register)
+        if not opcode.numbers_lead:
+            slots.extend(instruction.slots)
+        instruction.slots = slots
+        for value in instruction.results:
+            if value.seen_in is not block:
+                self._release(value)
+
+    def _place_frame(self, block: Block, call: Instruction, kept: int) -> None:
+        """The callee's frame starts just past the live registers and its return slot."""
+        slide = kept.bit_length() + 1
+        sources = call.sources
+        if call.opcode.link and len(sources) > MAX_CALL:
+            for value in sources:
+                slide = max(slide, value.register + 1 - MAX_CALL)
+            moves: dict[int, int] = {}
+            for index in range(MAX_CALL, len(sources)):
+                moves[slide + index] = sources[index].register
+            add_moves(block.code, moves, 0)
+            call.sources = sources[:MAX_CALL]
+            self.need(slide + len(sources))
+        call.slots.append(slide)
+
+    def _assign_params(self, block: Block, arguments: list[Virtual]) -> None:
+        """The first jump to a block decides, so that it needs few moves."""
+        if not block.params or block.params[0].register >= 0:
+            return
+        taken = _mask_of(block.live)
+        for index, value in enumerate(arguments):
+            if value.constant is None and not taken >> value.register & 1:
+                block.params[index].register = value.register
+                taken |= 1 << value.register
+        for param in block.params:
+            if param.register < 0:
+                self._choose(param, taken, 0)
+                taken |= 1 << param.register
+
+    def _pass_arguments(self, block: Block) -> None:
+        if not block.arguments:
+            return
+        params: list[Virtual] | None = None
+        if block.successors:
+            self._assign_params(block.successors[0], block.arguments)
+            params = block.successors[0].params
+        moves: dict[int, int] = {}
+        constants: dict[int, int] = {}
+        for index, value in enumerate(block.arguments):
+            target = index if params is None else params[index].register
+            if value.constant is not None:
+                constants[target] = value.constant
+            elif value.register != target:
+                moves[target] = value.register
+        self.need(len(block.arguments))
+        # The moves come last if they can, to be part of the jump.
+        for target, word in constants.items():
+            if not self.taken >> target & 1:
+                add_constant(block.code, target, word)
+        add_moves(block.code, moves, self.size)
+        for target, word in constants.items():
+            if self.taken >> target & 1:
+                add_constant(block.code, target, word)

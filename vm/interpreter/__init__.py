@@ -1,0 +1,1 @@
+"""Loads images, and runs their ops."""

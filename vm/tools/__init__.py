@@ -1,0 +1,1 @@
+"""Watches a machine or shows its code: profilers and the disassembler."""
