@@ -10,13 +10,15 @@ from __future__ import annotations
 import marshal
 import os
 import sys
-from _blake2 import blake2b  # hashlib would load OpenSSL.
-from _frozen_importlib_external import EXTENSION_SUFFIXES, spec_from_file_location
+from importlib.machinery import (
+    EXTENSION_SUFFIXES,
+    ExtensionFileLoader,
+    ModuleSpec,
+    SourceFileLoader,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
-
     # For each source file or folder: its modification time, size and digest.
     Stamp = dict[str, tuple[int, int, bytes]]
 
@@ -60,6 +62,8 @@ def module_path(name: str) -> str:
 
 def digest_source(path: str) -> bytes:
     """A folder's content is the list of the source files in it."""
+    from hashlib import blake2b  # It loads OpenSSL, so only once a file has been touched.
+
     if os.path.isdir(path):
         names = sorted([name for name in os.listdir(path) if name.endswith(SOURCE_SUFFIXES)])
         return blake2b(os.fsencode("/".join(names))).digest()
@@ -123,6 +127,14 @@ def _passes_are_fresh() -> bool:
     return _freshness["passes"]
 
 
+def _spec(name: str, path: str) -> ModuleSpec:
+    """As `importlib.util.spec_from_file_location`, whose module is slow to import."""
+    loader = SourceFileLoader if path.endswith(".py") else ExtensionFileLoader
+    spec = ModuleSpec(name, loader(name, path), origin=path)
+    spec.has_location = True
+    return spec
+
+
 class _BuiltModuleFinder:
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         if not name.startswith("gvm."):
@@ -130,13 +142,12 @@ class _BuiltModuleFinder:
         stem = module_path(name)
         if name == TABLES_MODULE:
             require("tables")
-            return spec_from_file_location(name, f"{PRODUCTS}/{stem}.py")
+            return _spec(name, f"{PRODUCTS}/{stem}.py")
         if os.path.exists(f"{ROOT}/{stem}.pyx"):
             require(name)
-            return spec_from_file_location(name, f"{PRODUCTS}/{stem}{EXTENSION_SUFFIX}")
-        compiled = f"{PASSES}/{stem}{EXTENSION_SUFFIX}"
-        if os.path.exists(compiled) and _passes_are_fresh():
-            return spec_from_file_location(name, compiled)
+            return _spec(name, f"{PRODUCTS}/{stem}{EXTENSION_SUFFIX}")
+        if os.path.exists(f"{PASSES}/{stem}{EXTENSION_SUFFIX}") and _passes_are_fresh():
+            return _spec(name, f"{PASSES}/{stem}{EXTENSION_SUFFIX}")
         return None
 
 

@@ -15,6 +15,7 @@ _GUARD = "frontend/stack_guard.pxd"
 
 _DIRECTIVES = [
     *("annotation_typing=False", "binding=False", "auto_pickle=False", "overflowcheck=True"),
+    "nonecheck=True",
 ]
 _FLAGS = ["-O1", "-DCYTHON_USE_SYS_MONITORING=0"]
 

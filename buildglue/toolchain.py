@@ -26,8 +26,13 @@ COMPILER = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
 _PLATFORM = f"{sys.version} {sysconfig.get_platform()}"
 _MACOS = sys.platform == "darwin"
 _COMMON_FLAGS = [
-    *("-fPIC", "-fwrapv", "-fno-strict-aliasing", "-DNDEBUG", "-w", "-fvisibility=hidden"),
+    *("-fPIC", "-fwrapv", "-fno-strict-aliasing", "-DNDEBUG", "-fvisibility=hidden"),
     *("-ffunction-sections", "-fdata-sections", f"-I{sysconfig.get_path('include')}"),
+    # The runtime library must hold machine code, since any compiler may later link it.
+    "-fno-lto",
+    # Newer compilers refuse these, so older ones must not let them in.
+    *("-Werror=incompatible-pointer-types", "-Werror=implicit-function-declaration"),
+    *("-Werror=int-conversion", "-Werror=implicit-int"),
 ]
 _LINK_FLAGS = (
     ["-bundle", "-undefined", "dynamic_lookup", "-Wl,-dead_strip"]

@@ -47,8 +47,17 @@ cdef extern from "<signal.h>" nogil:
     int SIGINT
     void* SIG_IGN
 
-cdef extern from "Python.h":
-    int is_main_thread "_PyOS_IsMainThread" ()
+cdef extern from *:
+    """
+    #ifdef __APPLE__
+    #include <pthread.h>
+    #define gvm_is_main_thread() pthread_main_np()
+    #else
+    #include <sys/syscall.h>
+    #define gvm_is_main_thread() (syscall(SYS_gettid) == getpid())
+    #endif
+    """
+    bint is_main_thread "gvm_is_main_thread" ()
 
 cdef enum:
     EXCEPTION_NAME = PAIR | (1 << SHAPE_SHIFT)

@@ -5,5 +5,6 @@ every call still packs its arguments. So slotted classes become `cdef` classes; 
 a `cdef` twin that calls go to directly; and locals get the types that the annotations imply. What
 cannot be inferred stays a Python object and behaves as before.
 
-A class that an annotation names is checked at run time. None passes for any class, unchecked.
+A class that an annotation names is checked at run time. None passes for any class, and using it as
+one raises, as in Python.
 """

@@ -19,7 +19,7 @@ def translate_body(function: Function, spelling: Spelling) -> list[str]:
     """Its lines, not indented."""
     node = copy.deepcopy(function.node)
     _rename_comprehension_variables(node)
-    _OwnerNamer().visit(node)
+    _TemporaryNamer().visit(node)
     # The trial runs spell types that the last may not need.
     rewriter = _BodyRewriter(function, Spelling(function.module), node)
     for _ in range(2):
@@ -57,8 +57,19 @@ def _rename_comprehension_variables(function: ast.FunctionDef) -> None:
                 node.id += f"_in_{number}"
 
 
-class _OwnerNamer(ast.NodeTransformer):
-    """Puts `f()` of `f().count += 1` in a local: Cython loses the type of its own temporary."""
+class _TemporaryNamer(ast.NodeTransformer):
+    """Puts `f()` of `f().count += 1` and of `a.x = b.x = f()` in a local.
+
+    Cython loses the type of its own temporary there, and writes C with incompatible pointers.
+    """
+
+    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
+        if len(node.targets) == 1 or not isinstance(node.value, ast.BoolOp | ast.IfExp | ast.Call):
+            return [node]
+        name = f"value_at_{node.lineno}"
+        naming = ast.Assign([ast.Name(name, ast.Store())], node.value, lineno=node.lineno)
+        node.value = ast.Name(name, ast.Load())
+        return [naming, node]
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         target = node.target

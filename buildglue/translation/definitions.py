@@ -161,6 +161,11 @@ class Class:
         return next((base.methods[name] for base in self.lineage() if name in base.methods), None)
 
 
+def class_of(kind: Kind) -> Class | None:
+    """The `cdef` class that a value of this kind is an instance of."""
+    return kind.native if isinstance(kind.native, Class) else None
+
+
 @dataclass(eq=False)
 class Global:
     """A top-level variable, or an alias for a type."""

@@ -7,7 +7,7 @@ import copy
 from typing import NamedTuple
 
 from gvm.buildglue.translation import kinds
-from gvm.buildglue.translation.definitions import Class, Function, Global, Module
+from gvm.buildglue.translation.definitions import Class, Function, Global, Module, class_of
 from gvm.buildglue.translation.kinds import BOOL, NONE, PENDING, SMALL, UNKNOWN, Kind
 from gvm.buildglue.translation.spelling import Spelling, cast, code, is_typed_in
 
@@ -189,7 +189,8 @@ class ExpressionRewriter:
 
     def _field(self, node: ast.Attribute, is_receiver: bool = False) -> Value:
         owner = self.value(node.value)
-        holder = owner.kind.native and owner.kind.native.holder_of(node.attr)
+        native = class_of(owner.kind)
+        holder = native and native.holder_of(node.attr)
         if not holder:
             node.value = owner.node
             return Value(node, PENDING if owner.kind is PENDING else UNKNOWN)
@@ -333,7 +334,8 @@ class ExpressionRewriter:
         else:
             receiver = self.value(callee.value)
         callee.value = self.typed(receiver)
-        method = receiver.kind.native and receiver.kind.native.method(callee.attr)
+        native = class_of(receiver.kind)
+        method = native and native.method(callee.attr)
         if method and not method.node.decorator_list and not method.is_initialiser:
             twin = ast.Attribute(callee.value, method.twin_name, ast.Load())
             is_typed = is_typed_in(self.module, receiver.kind)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from gvm.buildglue.translation.definitions import Class
+
+class NativeClass(Protocol):
+    """A class of the passes that becomes a `cdef` class."""
+
+    def lineage(self) -> Sequence[NativeClass]:
+        """Itself, then its bases."""
 
 
 @dataclass(frozen=True)
@@ -17,7 +21,7 @@ class Kind:
 
     name: str
     parts: tuple[Kind, ...] = ()
-    native: Class | None = None
+    native: NativeClass | None = None
 
     def part(self, index: int) -> Kind:
         if self is PENDING:
@@ -41,7 +45,7 @@ def builtin_c_type(kind: Kind) -> str:
     return _C_TYPES.get(kind.name, "object")
 
 
-def instance_of(native: Class) -> Kind:
+def instance_of(native: NativeClass) -> Kind:
     return Kind("instance", native=native)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 
 from gvm.buildglue.translation import kinds
-from gvm.buildglue.translation.definitions import Class, Function, Module
+from gvm.buildglue.translation.definitions import Class, Function, Module, class_of
 from gvm.buildglue.translation.kinds import Kind
 
 
@@ -21,8 +21,8 @@ def cast(c_type: str, node: ast.expr) -> ast.expr:
 
 def is_typed_in(module: Module, kind: Kind) -> bool:
     """Would a declaration in `module` tell Cython this kind?"""
-    if kind.native:
-        return module.sees(kind.native.module)
+    if native := class_of(kind):
+        return module.sees(native.module)
     return kinds.builtin_c_type(kind) != "object"
 
 
@@ -41,8 +41,9 @@ class Spelling:
         return self._name(function.module, function.twin_name)
 
     def c_type(self, kind: Kind, declared_in: Module | None = None) -> str:
-        if kind.native and is_typed_in(declared_in or self.module, kind):
-            return self.class_name(kind.native)
+        native = class_of(kind)
+        if native and is_typed_in(declared_in or self.module, kind):
+            return self.class_name(native)
         return kinds.builtin_c_type(kind)
 
     def signature(self, function: Function) -> str:

@@ -118,6 +118,44 @@ def case_a_dataclass_may_restate_a_slot_of_its_base() -> object:
     return node.count, node.text, node.__slots__, node == Labelled(1, "a")
 
 
+def _first_pair(nodes: list[Node]) -> Pair | None:
+    return next((node for node in nodes if isinstance(node, Pair)), None)
+
+
+def case_one_value_may_go_to_several_fields() -> object:
+    first, second = Pair(Node(), Node()), Pair(Node(), Node())
+    first.left = second.right = _first_pair([]) or _first_pair([first]) or second
+    return first.left is first, second.right is first
+
+
+def read_field(pair: Pair) -> object:
+    return pair.left
+
+
+def write_field(pair: Pair) -> None:
+    pair.left = Node()
+
+
+def update_field(counter: Counter) -> None:
+    counter.count += 1
+
+
+def call_method(node: Node) -> int:
+    return node.size()
+
+
+def call_final_method(counter: Counter) -> int:
+    return counter.advance()
+
+
+def index_list(nodes: list[Node]) -> Node:
+    return nodes[0]
+
+
+def slice_text(text: str) -> str:
+    return text[1:]
+
+
 def endless(node: Node) -> int:
     return 1 + endless(node)
 

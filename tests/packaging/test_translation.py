@@ -35,6 +35,15 @@ def test_a_wrong_annotation_is_an_exception(compiled):
         compiled.doubled(2**62)
 
 
+USES = "read_field write_field update_field call_method call_final_method index_list slice_text"
+
+
+@pytest.mark.parametrize("use", USES.split())
+def test_none_in_place_of_an_object_is_an_exception(compiled, use):
+    with pytest.raises((AttributeError, TypeError), match="None"):
+        getattr(compiled, use)(None)
+
+
 def test_endless_recursion_does_not_overflow_the_stack(compiled, monkeypatch):
     monkeypatch.setattr(large_stack, "_MAX_STACK_BYTES", 4 << 20)
     with pytest.raises(LimitError, match="nested too deeply"):
