@@ -18,7 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from gvm.cli.repl import Repl
+    from gvm.cli.repl_state import Repl
 
 _KEYS = """
 Enter runs a complete input, and otherwise starts a new line; Alt-Enter always starts one.

@@ -23,7 +23,7 @@ from gvm.gc.registry import BUILT_IN
 from gvm.toplevel.scanning import Scanner
 
 if TYPE_CHECKING:
-    from gvm.cli.repl import Repl
+    from gvm.cli.repl_state import Repl
 
 _STYLES = {
     "keyword": "bold ansimagenta",
