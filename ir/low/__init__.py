@@ -1,0 +1,1 @@
+"""What the back ends share below the closed IR."""
