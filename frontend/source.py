@@ -5,11 +5,10 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
+    from typing import Any
 
-    from gvm.frontend.lexing.records import Records
-
-    Lexer = Callable[[bytes], Records]
+    Lexer = Callable[[bytes], Any]  # A source only carries it to `syntax.lexer`.
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -17,15 +16,13 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class Source:
     """One file, or any other text with a name to show in diagnostics."""
 
-    __slots__ = ("data", "known_line", "known_offset", "lexer", "name")
+    __slots__ = ("data", "lexer", "lines", "name")
 
     def __init__(self, name: str, data: bytes, lexer: Lexer | None = None) -> None:
         self.name = name
         self.data = data
         self.lexer = lexer  # If not the CPU's.
-        # The last position found, from which the next is counted.
-        self.known_offset: int = 0
-        self.known_line: int = 1
+        self.lines: LineIndex | None = None  # Made when a position is first wanted.
 
     def line_start(self, offset: int) -> int:
         """The offset of the first character of the line that holds `offset`."""
@@ -46,10 +43,66 @@ class Source:
 
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of `offset`, both from 1. A tab is one column."""
-        self.known_line += self.data.count(b"\n", self.known_offset, offset)
-        self.known_line -= self.data.count(b"\n", offset, self.known_offset)
-        self.known_offset = offset
-        return self.known_line, len(self.text(self.line_start(offset), offset)) + 1
+        if self.lines is None:
+            self.lines = LineIndex(self.data)
+        return self.lines.position(offset)
+
+
+class LineIndex:
+    """Finds a position by binary search, however long the text and its lines are."""
+
+    __slots__ = ("character_starts", "data", "line_starts")
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        first = len(BYTE_ORDER_MARK) if data.startswith(BYTE_ORDER_MARK) else 0
+        self.line_starts: list[int] = [first]
+        start = data.find(b"\n") + 1
+        while start:
+            self.line_starts.append(start)
+            start = data.find(b"\n", start) + 1
+        self.line_starts.append(len(data) + 1)
+        # For each line that was asked about, the offset of every character.
+        self.character_starts: dict[int, range | list[int]] = {}
+
+    def position(self, offset: int) -> tuple[int, int]:
+        from bisect import bisect_right  # Here, since most runs never need it.
+
+        line = bisect_right(self.line_starts, offset, 1, len(self.line_starts) - 1)
+        if line not in self.character_starts:
+            self.character_starts[line] = self._find_characters(line)
+        return line, max(1, bisect_right(self.character_starts[line], offset))
+
+    def _find_characters(self, line: int) -> range | list[int]:
+        start, end = self.line_starts[line - 1], self.line_starts[line]
+        text = self.data[start:end]
+        if text.isascii():
+            return range(start, end)
+        starts = [start]
+        for character in text.decode("utf-8", "surrogateescape"):
+            starts.append(starts[-1] + len(character.encode("utf-8", "surrogateescape")))
+        return starts
+
+
+class Sources:
+    """A program's texts by file name, for code that has only a name and an offset.
+
+    Each text gets one `Source`, and so one line index.
+    """
+
+    __slots__ = ("opened", "texts")
+
+    def __init__(self, texts: Mapping[str, bytes]) -> None:
+        self.texts = texts
+        self.opened: dict[str, Source] = {}
+
+    def span_at(self, file: str, offset: int) -> Span | None:
+        """None if the file is not one of these."""
+        if file not in self.texts:
+            return None
+        if file not in self.opened:
+            self.opened[file] = Source(file, self.texts[file])
+        return Span(self.opened[file], offset, offset)
 
 
 class Span:

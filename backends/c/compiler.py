@@ -9,16 +9,16 @@ from gvm.backends.c.forms import choose_forms
 from gvm.backends.c.graph import Module, order_blocks
 from gvm.backends.c.holes import fill_holes
 from gvm.backends.c.lowering import Lowering
-from gvm.backends.c.places import Places
 from gvm.backends.c.pruning import prune
 from gvm.backends.c.roots import RootPlacer, reserve_room
 from gvm.backends.c.tuples import return_fields
+from gvm.frontend.source import Sources
 from gvm.ir.nodes import Program
 
 
 def compile_units(units: list[Program], sources: dict[str, bytes]) -> Module:
     module = Module()
-    Lowering(module, Places(sources)).lower(units)
+    Lowering(module, Sources(sources)).lower(units)
     top_level.promote_references(module)
     for routine in module.routines:
         prune(routine)

@@ -22,7 +22,8 @@ from gvm.backends.c.graph import (
     order_blocks,
     returning,
 )
-from gvm.backends.c.places import Places
+from gvm.backends.sites import user_location
+from gvm.frontend.source import Sources
 from gvm.ir import nodes
 from gvm.ir.nodes import Atom, Body, Const, Function, Join, Let, Program, Switch, Var
 
@@ -30,9 +31,9 @@ _MAX_TESTS = 2  # In a row; more keys than this make a switch.
 
 
 class Lowering:
-    def __init__(self, module: Module, places: Places) -> None:
+    def __init__(self, module: Module, sources: Sources) -> None:
         self._module = module
-        self._places = places
+        self._sources = sources
         self._constants = Constants(module)
         self._stubs: dict[tuple[str, Operand | None], Routine] = {}
         self._routines: dict[Function, Routine] = {}
@@ -147,7 +148,7 @@ class Lowering:
         steps = operations.steps_for(let.name, args, result)
         for step in steps:
             if step.kind == graph.CHECK:
-                self._add(step, let.handler).place = self._places.of(let.site)
+                self._add(step, let.handler).place = user_location(self._sources, let.site)
             else:
                 self._add(step)
         return result if steps[-1].results else UNIT
@@ -163,7 +164,7 @@ class Lowering:
             stub.blocks[0].steps = returning(operations.native_step(let.name, sources))
             self._module.routines.append(stub)
         step = self._add(graph.call(graph.CALL, stub, args, result), let.handler)
-        step.place = self._places.of(let.site)
+        step.place = user_location(self._sources, let.site)
         if let.name in operations.SHORTCUTS:
             step.kind, step.name = graph.SHORTCUT, let.name + "_is_big"
 
@@ -186,7 +187,7 @@ class Lowering:
             step = graph.call(graph.CALL, self._routine(let.callee), args, result)
         else:
             step = graph.call(graph.APPLY, self._module.closures, [*args[1:], args[0]], result)
-        self._add(step, let.handler).place = self._places.of(let.site)
+        self._add(step, let.handler).place = user_location(self._sources, let.site)
 
     def _exit(self, exit: nodes.Exit) -> None:
         if isinstance(exit, nodes.Jump):
@@ -201,7 +202,7 @@ class Lowering:
             assert isinstance(exit, nodes.Raise)
             if exit.site is not None:
                 note = self._add(Step(graph.EFFECT, "raised_at", [], []))
-                note.place = self._places.of(exit.site)
+                note.place = user_location(self._sources, exit.site)
             if exit.handler is None:
                 self._add(Step(graph.RAISE, "", [self._operand(exit.exception)], []))
             else:

@@ -8,7 +8,7 @@ from gvm.backends.scripting.calls import Calls
 from gvm.backends.scripting.host import Host
 from gvm.backends.scripting.laziness import mark_forcing
 from gvm.backends.scripting.moduli import REDUCED_PRODUCT, note_moduli
-from gvm.backends.scripting.places import Places
+from gvm.backends.scripting.places import RaiseSites
 from gvm.backends.scripting.shapes import Shaper
 from gvm.backends.scripting.splitting import Splitter
 from gvm.backends.scripting.truncation import truncated_words
@@ -19,7 +19,7 @@ from gvm.ir.nodes import APPLY, PRIMITIVE, Function, Program, Var
 class Context:
     """Takes the units of one program, and changes them."""
 
-    def __init__(self, host: Host, units: list[Program], places: Places) -> None:
+    def __init__(self, host: Host, units: list[Program], places: RaiseSites) -> None:
         self.host = host
         self.places = places
         lets = all_lets(units)

@@ -6,49 +6,28 @@ in the Basis has none, and then the user's call of the Basis supplies its own.
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
-
 from gvm.backends.scripting.walking import bodies_of, lets_of
-from gvm.backends.sites import innermost_in
-from gvm.frontend.source import Source
+from gvm.backends.sites import user_span
+from gvm.frontend.source import Sources
 from gvm.ir.nodes import Function, Raise, Site
 
-_LINE_BREAK = re.compile(rb"\n")
-_CONTINUATION_BYTE = re.compile(rb"[\x80-\xbf]")
 
+class RaiseSites:
+    """Numbers the files that places name, and knows which functions need their caller's place."""
 
-class _File:
-    """Gives what `Source.position` does, but in time that does not grow with the line."""
-
-    def __init__(self, number: int, source: Source) -> None:
-        self._number = number
-        breaks = _LINE_BREAK.finditer(source.data)
-        self._starts = [0, *(match.end() for match in breaks)]
-        self._first = source.line_start(source.line_end(0))
-        self._continuations = [match.end() for match in _CONTINUATION_BYTE.finditer(source.data)]
-
-    def place(self, offset: int) -> str:
-        line = bisect_right(self._starts, offset)
-        start = max(self._starts[line - 1], self._first)
-        extra = bisect_right(self._continuations, offset) - bisect_right(self._continuations, start)
-        return f"{self._number}:{line}:{offset - start - extra + 1}"
-
-
-class Places:
-    def __init__(self, sources: dict[str, bytes]) -> None:
-        self._sources = sources
-        self.files: dict[str, _File] = {}  # In the order of their numbers.
+    def __init__(self, texts: dict[str, bytes]) -> None:
+        self._sources = Sources(texts)
+        self.files: dict[str, int] = {}  # In the order of their numbers.
         self._is_basis: dict[Function, bool] = {}
 
     def of(self, site: Site | None) -> str:
-        """The innermost that is the user's, or ""."""
-        own = innermost_in(self._sources, site)
-        if own is None:
+        """The innermost place that is the user's, or ""."""
+        span = user_span(self._sources, site)
+        if span is None:
             return ""
-        if own.file not in self.files:
-            self.files[own.file] = _File(len(self.files), Source(own.file, self._sources[own.file]))
-        return self.files[own.file].place(own.offset)
+        number = self.files.setdefault(span.source.name, len(self.files))
+        line, column = span.source.position(span.start)
+        return f"{number}:{line}:{column}"
 
     def is_basis(self, function: Function) -> bool:
         """Does it raise or call from anywhere that has no place?"""

@@ -14,7 +14,7 @@ from gvm.backends.scripting.lacking import REFUSAL, replace_lacking
 from gvm.backends.scripting.lowering import Lowering
 from gvm.backends.scripting.lua import Lua
 from gvm.backends.scripting.luajit import LuaJIT
-from gvm.backends.scripting.places import Places
+from gvm.backends.scripting.places import RaiseSites
 from gvm.backends.scripting.reporting import BRIEF_REPORTER, declares_elaborate_exception
 from gvm.backends.scripting.walking import all_lets
 from gvm.frontend.diagnostics import WARNING, Diagnostic
@@ -57,18 +57,18 @@ class Script:
 
     def program(self, has_result: bool, sources: dict[str, bytes], in_worker: bool) -> str:
         """`sources` are the user's texts, by name. Only JavaScript can run `in_worker`."""
-        names = ", ".join(self._define_units(Places(sources))[:3])
+        names = ", ".join(self._define_units(RaiseSites(sources))[:3])
         start = f"run_program({names}, {str(has_result).lower()})"
         return self._host.program(f"with_own_heap(() => {start});" if in_worker else f"{start};")
 
     def library(self, exports: dict[Path, Type]) -> str:
         host = self._host
-        main, _, reporter, _ = self._define_units(Places({}))
+        main, _, reporter, _ = self._define_units(RaiseSites({}))
         host.define_constant("library_reporter", reporter)
         host.define_constant("members", f"load_library({main})")
         return host.program(host.export(Converters(host).exports(exports, "members")))
 
-    def _define_units(self, places: Places) -> list[str]:
+    def _define_units(self, places: RaiseSites) -> list[str]:
         """Gives the names of the functions that run them."""
         host = self._host
         context = Context(host, self._units, places)

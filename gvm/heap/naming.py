@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from gvm.reports.places import Place, Places
+from gvm.frontend.source import Sources
+from gvm.reports.places import Place, place_of
 from gvm.vm import words
 from gvm.vm.outcome import Frame
 from gvm.vm.tools.raw_profile import RawProfile
@@ -18,10 +19,10 @@ class Names:
         self._shapes = shapes
         self._sources = sources
         self._identifiers: dict[str, set[str]] = {}
-        self._places = Places(sources)
+        self._indexed = Sources(sources)
 
     def place(self, frame: Frame | None) -> Place | None:
-        return None if frame is None else self._places.of(frame)
+        return None if frame is None else place_of(self._indexed, frame, frame.offset)
 
     def allocator(self, owner: int) -> Place | None:
         return self.place(self._profile["ops"].get(owner, (None, ""))[0])

@@ -9,8 +9,9 @@ from itertools import takewhile
 from typing import Generic, NamedTuple, TypeVar
 
 from gvm.backends.settings import Settings
+from gvm.frontend.source import Sources
 from gvm.program import CompiledProgram
-from gvm.reports.places import Place, Places
+from gvm.reports.places import Place, place_of
 from gvm.session.runner import ImageRunner
 from gvm.vm.emit.places import PRIMITIVE_FILE
 from gvm.vm.outcome import Frame, Outcome
@@ -87,7 +88,7 @@ class ProfiledRunner(ImageRunner):
     def __init__(self, program: CompiledProgram, settings: Settings) -> None:
         super().__init__(program, settings)
         self._sampler = Sampler(self.machine, self._record)
-        self._places = Places(self.sources)
+        self._indexed = Sources(self.sources)
         self._origins: dict[int, _Origins] = {}
         self._functions: _Times[_Function] = _Times()
         self._lines: _Times[_Line] = _Times()
@@ -130,7 +131,7 @@ class ProfiledRunner(ImageRunner):
             self._library_function(frames),
             self._library_function(self._sampler.sites_of(op)),
             [self._function(frame) for frame in own],
-            [_line(self._places.of(frame)) for frame in own],
+            [_line(place_of(self._indexed, frame, frame.offset)) for frame in own],
         )
         return origins
 
@@ -147,7 +148,7 @@ class ProfiledRunner(ImageRunner):
     def _function(self, frame: Frame) -> _Function:
         if not frame.function:
             return _TOP_LEVEL
-        start = self._places.of_function(frame)
+        start = place_of(self._indexed, frame, frame.function_offset)
         return frame.function, "user", start.file, start.line, frame.function_offset
 
 

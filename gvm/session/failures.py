@@ -7,7 +7,7 @@ import resource
 from gvm.backends.settings import Settings, format_size
 from gvm.compile import basis_image
 from gvm.frontend.diagnostics import ERROR, Diagnostic
-from gvm.frontend.source import Source, Span
+from gvm.frontend.source import Sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,8 +41,9 @@ def describe_failure(
 
     blamed = None
     calls = []
+    traced = _traced_sources(outcome, sources)
     for frame in outcome.trace:
-        span = _span(frame.file, frame.offset, sources)
+        span = traced.span_at(frame.file, frame.offset)
         if blamed is None and frame.file in sources:
             blamed = span  # The innermost place in the user's own text.
         calls.append(_function(frame.function) + (f" at {span.location()}" if span else ""))
@@ -51,9 +52,10 @@ def describe_failure(
     return Diagnostic(ERROR, blamed, "\n".join([headline, *lines]), hints=hints).render()
 
 
-def _span(file: str, offset: int, sources: dict[str, bytes]) -> Span | None:
-    data = sources[file] if file in sources else basis_image.source_text(file)
-    return None if data is None else Span(Source(file, data), offset, offset)
+def _traced_sources(outcome: Outcome, sources: dict[str, bytes]) -> Sources:
+    files = {frame.file for frame in outcome.trace}
+    basis = {file: text for file in files if (text := basis_image.source_text(file)) is not None}
+    return Sources(basis | sources)
 
 
 def _function(name: str) -> str:
