@@ -1,20 +1,89 @@
-"""What the primitive table says about one primitive."""
+"""One row of the table of primitives: every fact about a primitive that a pass needs."""
 
 from __future__ import annotations
 
+# Values of `Entry.effect`.
 PURE = 0  # Its result depends on its arguments alone.
 READS = 1  # Reads mutable state or makes an object with identity; may be dropped if unused.
 RAISES = 2  # May raise a built-in exception, but changes nothing.
-WRITES = 3  # Changes state, and may raise.
+WRITES = 3  # Changes state.
+
+# Values of `Entry.made`: where the VM and executables get it from.
+RUNTIME = 0  # The function `gvm_NAME` in runtime/, which takes and gives ordinary values.
+INLINE = 1  # An opcode on the VM, and a macro of prelude.h in C.
+GUARDED = 2  # Inline for the common case, and else as for RUNTIME.
+ON_DOUBLES = 3  # The function `gvm_NAME` in runtime/, which takes and gives C doubles.
+LOWERED = 4  # Lowering writes it in other terms, so no back end sees it.
+
+# Representations: what a value is known to be.
+ANY = 0
+INTEGER = 1  # A 63-bit integer, and so no handle.
+REAL = 2
+WORD64 = 3
+
+_REPRESENTATIONS = dict.fromkeys(("int", "word", "bool", "char", "unit", "pointer"), INTEGER)
+_REPRESENTATIONS |= {"real": REAL, "word64": WORD64, "int64": WORD64}
+
+
+class Check:
+    """Raises a built-in exception if `test` holds of the operands at `places`."""
+
+    __slots__ = ("exception", "places", "test")
+
+    def __init__(self, test: str, places: tuple[int, ...], exception: str) -> None:
+        self.test = test
+        self.places = places
+        self.exception = exception
+
+
+BY_ZERO = Check("is_zero", (1,), "Div")
+# The operation itself finds out, as it computes its result.
+OVERFLOWS = Check("", (), "Overflow")
 
 
 class Entry:
     """A primitive takes the fields of a tuple, or one value, or (from `unit`) nothing."""
 
-    __slots__ = ("effect", "name", "parameters", "result")
+    __slots__ = (
+        "checks",
+        "collects",
+        "effect",
+        "feature",
+        "gives",
+        "is_system",
+        "is_test",
+        "made",
+        "name",
+        "parameters",
+        "raises",
+        "result",
+        "takes",
+    )
 
-    def __init__(self, name: str, parameters: str, result: str, effect: int) -> None:
+    def __init__(
+        self,
+        name: str,
+        parameters: str,
+        result: str,
+        effect: int,
+        made: int = RUNTIME,
+        *checks: Check,
+        raises: bool | None = None,
+        collects: bool | None = None,
+        feature: str = "",
+    ) -> None:
         self.name = name
         self.parameters = parameters.split(", ") if parameters else []  # SML types.
         self.result = result
         self.effect = effect
+        self.made = made
+        self.checks = checks  # All the ways in which an INLINE primitive can raise, in order.
+        if raises is None:
+            raises = bool(checks) if made == INLINE else effect >= RAISES
+        self.raises = raises  # Whether it may raise a built-in exception.
+        self.collects = made == RUNTIME if collects is None else collects  # Or may allocate.
+        self.feature = feature  # If a script host may lack it, what a user would call it.
+        self.is_system = False  # It may wait, or change the buffers of files.
+        self.takes = [_REPRESENTATIONS.get(each, ANY) for each in self.parameters]
+        self.gives = _REPRESENTATIONS.get(result, ANY)
+        self.is_test = result == "bool" and made in (INLINE, GUARDED)  # A branch can ask it.

@@ -55,3 +55,6 @@ ENTRIES = [
     # nanoseconds 7 collecting, 8 the longest pause. Gives 0 where a back end has no such figure.
     Entry("gc_statistic", "int", "int", WRITES),
 ]
+
+for _entry in ENTRIES:
+    _entry.is_system, _entry.raises = True, False

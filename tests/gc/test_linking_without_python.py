@@ -27,7 +27,7 @@ def executable(tmp_path_factory):
     folder = tmp_path_factory.mktemp("native")
     (folder / "gvm").mkdir()
     (folder / "gvm/__init__.py").touch()
-    for name in ("gc", "vm"):
+    for name in ("gc", "runtime"):
         (folder / "gvm" / name).symlink_to(ROOT / name)
     (folder / "main.c").write_text(MAIN)
     source = Path(__file__).with_name("native_main.pyx")
