@@ -12,6 +12,7 @@ INEXHAUSTIVE_MATCH = "nonexhaustiveMatch"
 INEXHAUSTIVE_BINDING = "nonexhaustiveBind"
 REDUNDANT_MATCH = "redundantMatch"
 TOPICS = (INEXHAUSTIVE_MATCH, INEXHAUSTIVE_BINDING, REDUNDANT_MATCH)
+UNBOUND = "unbound"  # The topic of errors that are worth reporting only once.
 
 MOST_ERRORS = 20  # Checking stops after this many.
 

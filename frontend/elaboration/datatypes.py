@@ -5,9 +5,18 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, quoted
-from gvm.frontend.elaboration.expressions import Expressions
+from gvm.frontend.elaboration.checks import (
+    check_constructor_name,
+    check_new,
+    type_named,
+    value_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    TreeBuilder,
+)
 from gvm.frontend.elaboration.pending import WILDCARD
-from gvm.frontend.elaboration.scope import check_constructor_name, check_new
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.statics.bindings import (
     EXCEPTION,
     TYPE,
@@ -20,6 +29,7 @@ from gvm.frontend.statics.bindings import (
 )
 from gvm.frontend.statics.builtin import EXN, make_constructors
 from gvm.frontend.statics.descriptors import describe
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
     NEVER,
     WITH_ARGUMENTS,
@@ -28,13 +38,20 @@ from gvm.frontend.statics.types import (
     applied,
     function_type,
 )
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 
-class Datatypes(Expressions):
-    __slots__ = ()
+class Datatypes:
+    __slots__ = ("scope", "tree", "types", "unifier")
 
-    def datatypes(
+    def __init__(self, context: Context, types: TypeExpressions) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.tree: TreeBuilder = context.tree
+        self.types = types
+
+    def declare(
         self, bindings: list[ast.DatatypeBinding], withtypes: list[ast.TypeBinding]
     ) -> dict[str, TypeDefinition]:
         """(17), (28), (29), (71). Binds the types and constructors; gives the datatypes."""
@@ -43,11 +60,13 @@ class Datatypes(Expressions):
         for binding in bindings:
             name = binding.name
             check_new(types, name, "type")
-            scopes.append(self.type_parameters(binding.parameters))
-            head = self.new_name(name.text, len(binding.parameters), WITH_ARGUMENTS, name.span)
+            scopes.append(self.types.type_parameters(binding.parameters))
+            head = self.unifier.new_name(
+                name.text, len(binding.parameters), WITH_ARGUMENTS, name.span
+            )
             head.parameters = list(scopes[-1].values())
             types[name.text] = TypeDefinition(head.parameters, applied(head, head.parameters), {})
-        self.bind_all(TYPE, types)
+        self.scope.bind_all(TYPE, types)
         self._withtypes(withtypes, set(types))
         seen: set[str] = set()
         for index, binding in enumerate(bindings):
@@ -63,12 +82,12 @@ class Datatypes(Expressions):
         for binding in bindings:
             check_new(declared, binding.name, "type")
             declared.add(binding.name.text)
-            definition = self.type_bindings([binding])
-            if self.find(TYPE, binding.name.text) is None:
-                self.bind_all(TYPE, definition)
+            definition = self.types.type_bindings([binding])
+            if self.scope.find(TYPE, binding.name.text) is None:
+                self.scope.bind_all(TYPE, definition)
             else:
                 waiting.update(definition)
-        self.bind_all(TYPE, waiting)
+        self.scope.bind_all(TYPE, waiting)
 
     def _cases(
         self, binding: ast.DatatypeBinding, scope: dict[str, Type], head: TypeName, seen: set[str]
@@ -77,7 +96,7 @@ class Datatypes(Expressions):
         for case in binding.constructors:
             check_constructor_name(seen, case.name, "constructor")
             seen.add(case.name.text)
-            argument = None if case.argument is None else self.type_over(scope, case.argument)
+            argument = None if case.argument is None else self.types.type_over(scope, case.argument)
             cases[case.name.text] = argument
         head.cases = {name: cases[name] for name in sorted(cases)}
 
@@ -93,7 +112,7 @@ class Datatypes(Expressions):
             definition.constructors[name] = declared_at(
                 case.span, constructor_value(scheme, known[name])
             )
-        self.bind_all(VALUE, definition.constructors)
+        self.scope.bind_all(VALUE, definition.constructors)
 
     def _maximise_equality(self, heads: list[TypeName]) -> None:
         """Section 4.9: all admit equality, until a constructor's argument shows otherwise."""
@@ -111,34 +130,18 @@ class Datatypes(Expressions):
 
     def _cases_admit_equality(self, head: TypeName) -> bool:
         for argument in head.cases.values():
-            if argument is not None and not self.require_equality(argument):
+            if argument is not None and not self.unifier.require_equality(argument):
                 return False
         return True
 
     def replicate(self, name: ast.Name, original: ast.Name) -> None:
         """(18) and (72)"""
-        definition = self.type_named(original)
-        self.bind(TYPE, name.text, definition)
-        self.bind_all(VALUE, definition.constructors)
-
-    def abstype(self, node: ast.Abstype, output: list[typed.Declaration]) -> None:
-        """(19)"""
-        start = self.enter()
-        datatypes = self.datatypes(node.bindings, node.withtypes)
-        types = self.bound_since(start).types
-        for name, definition in datatypes.items():
-            types[name] = TypeDefinition(definition.parameters, definition.body, {})
-        stop = self.enter()
-        self.declarations(node.body, output)
-        redefined = self.bound_since(stop).types
-        self.hide(start, stop)
-        self.bind_all(TYPE, {name: types[name] for name in types if name not in redefined})
-        for definition in datatypes.values():
-            definition.body.head.equality = NEVER
-            definition.body.head.cases = {}
+        definition = type_named(self.scope, original)
+        self.scope.bind(TYPE, name.text, definition)
+        self.scope.bind_all(VALUE, definition.constructors)
 
     def exception_type(self, argument: ast.Type | None) -> Type:
-        return EXN if argument is None else function_type(self.type(argument), EXN)
+        return EXN if argument is None else function_type(self.types.type(argument), EXN)
 
     def exceptions(self, node: ast.ExceptionDeclaration, output: list[typed.Declaration]) -> None:
         """(20), (30), (31)"""
@@ -147,7 +150,9 @@ class Datatypes(Expressions):
             check_constructor_name(values, binding.name, "exception")
             name, original = binding.name.text, binding.original
             if original is not None:
-                values[name] = self.value_named(original.qualifiers, original.text, original.span)
+                values[name] = value_named(
+                    self.scope, original.qualifiers, original.text, original.span
+                )
                 if values[name].status != EXCEPTION:
                     raise error(original.span, f"{quoted(original.text)} is not an exception")
                 continue
@@ -155,7 +160,7 @@ class Datatypes(Expressions):
             fresh = typed.NewException(
                 name, b"" if scheme is EXN else describe(scheme.arguments[0])
             )
-            variable = self.new_variable(name)
+            variable = self.tree.new_variable(name)
             output.append(typed.Val(typed.Bind(variable, WILDCARD), fresh, binding.span))
             values[name] = declared_at(binding.span, Value(scheme, EXCEPTION, typed.Use(variable)))
-        self.bind_all(VALUE, values)
+        self.scope.bind_all(VALUE, values)

@@ -13,12 +13,27 @@ from gvm.frontend.diagnostics import (
     error,
     quoted,
 )
+from gvm.frontend.elaboration.checks import (
+    check_bindable,
+    check_new,
+    expect,
+    structure_named,
+    value_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    FollowOnError,
+    Problems,
+    Recursion,
+    TreeBuilder,
+)
 from gvm.frontend.elaboration.coverage import BINDING, CLAUSES
 from gvm.frontend.elaboration.datatypes import Datatypes
-from gvm.frontend.elaboration.expressions import ANNOTATION
+from gvm.frontend.elaboration.expressions import ANNOTATION, Expressions
 from gvm.frontend.elaboration.overloads import overloaded
-from gvm.frontend.elaboration.patterns import Binders
-from gvm.frontend.elaboration.scope import Consequence, check_bindable, check_new
+from gvm.frontend.elaboration.patterns import Binders, Patterns
+from gvm.frontend.elaboration.pending import Pending
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.elaboration.type_variables import ValueScope, explicit_variables
 from gvm.frontend.interrupts import checkpoint
 from gvm.frontend.source import Span
@@ -28,11 +43,12 @@ from gvm.frontend.statics.bindings import (
     TYPE,
     VALUE,
     VARIABLE,
+    TypeDefinition,
     Value,
     declared_at,
 )
-from gvm.frontend.statics.environment import Environment
 from gvm.frontend.statics.printing import format_type
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
     NEVER,
     WITH_ARGUMENTS,
@@ -43,56 +59,81 @@ from gvm.frontend.statics.types import (
     resolve,
     variables_in,
 )
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 _RESTRICTED = "the value restriction gives a call one type; annotate it, or write `fun f x = ... x`"
 _RECURSIVE_USE = "this definition differs in type from its recursive uses"
 
 
-class Declarations(Datatypes):
-    __slots__ = ("monomorphic",)
+class Declarations:
+    __slots__ = (
+        "datatypes",
+        "expressions",
+        "monomorphic",
+        "patterns",
+        "pending",
+        "problems",
+        "recursion",
+        "scope",
+        "tree",
+        "types",
+        "unifier",
+    )
 
-    def __init__(self, outer: Environment, serial: int, clock: int) -> None:
-        Datatypes.__init__(self, outer, serial, clock)
+    def __init__(
+        self,
+        context: Context,
+        types: TypeExpressions,
+        patterns: Patterns,
+        expressions: Expressions,
+        datatypes: Datatypes,
+    ) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.tree: TreeBuilder = context.tree
+        self.problems: Problems = context.problems
+        self.pending: Pending = context.pending
+        self.recursion: Recursion = context.recursion
+        self.types = types
+        self.patterns = patterns
+        self.expressions = expressions
+        self.datatypes = datatypes
         # The variables outside all expressions that the value restriction applied to.
         self.monomorphic: list[tuple[str, Type, Span]] = []
-
-    def module_declaration(self, node: ast.Declaration, output: list[typed.Declaration]) -> None:
-        raise NotImplementedError
 
     def declarations(self, nodes: list[ast.Declaration], output: list[typed.Declaration]) -> None:
         """(15) to (24)"""
         for node in nodes:
             checkpoint()
-            mark, faults, depth, scope = (
-                len(self.changes),
-                self.faults,
-                self.depth,
-                self.value_scope,
-            )
+            mark, failures = self.scope.enter(), self.problems.failures
+            depth, scope = self.types.structure_depth, self.types.value_scope
             try:
                 self._declaration(node, output)
             except LimitError:
                 raise
             except StaticError as failure:
-                self.record(failure)
-                self.leave(mark)
-                self.depth, self.value_scope = depth, scope
-                self.parameters, self.quantified = {}, None
+                self.problems.record(failure)
+                self.scope.leave(mark)
+                self.types.structure_depth, self.types.value_scope = depth, scope
+                self.types.parameters, self.types.quantified = {}, None
                 # What these two would have bound is not known, so nothing after them can be judged.
-                if isinstance(node, (ast.Open, ast.Replication)) or len(self.errors) >= MOST_ERRORS:
-                    raise Consequence from None
+                if (
+                    isinstance(node, (ast.Open, ast.Replication))
+                    or len(self.problems.errors) >= MOST_ERRORS
+                ):
+                    raise FollowOnError from None
                 self._forget(node)
             else:
-                if self.faults != faults and isinstance(
+                if self.problems.failures != failures and isinstance(
                     node, (ast.Val, ast.Fun, ast.TopExpression)
                 ):
                     self._forget(node)
 
     def _forget(self, node: ast.Declaration) -> None:
-        from gvm.frontend.explaining.recovery import forget
+        from gvm.frontend.elaboration.recovery import forget
 
-        forget(self, node)
+        forget(self.scope, self.problems, node)
 
     def _declaration(self, node: ast.Declaration, output: list[typed.Declaration]) -> None:
         if isinstance(node, ast.Val):
@@ -100,20 +141,20 @@ class Declarations(Datatypes):
         elif isinstance(node, ast.Fun):
             self._fun(node, output)
         elif isinstance(node, ast.TypeDeclaration):
-            self.bind_all(TYPE, self.type_bindings(node.bindings))
+            self.scope.bind_all(TYPE, self.types.type_bindings(node.bindings))
         elif isinstance(node, ast.Datatype):
-            self.datatypes(node.bindings, node.withtypes)
+            self.datatypes.declare(node.bindings, node.withtypes)
         elif isinstance(node, ast.ExceptionDeclaration):
-            self.exceptions(node, output)
+            self.datatypes.exceptions(node, output)
         elif isinstance(node, ast.Local):
             self._local(node, output)
         elif isinstance(node, ast.Open):
-            for structure in [self.structure_named(name) for name in node.structures]:
-                self.open(structure)
+            for structure in [structure_named(self.scope, name) for name in node.structures]:
+                self.scope.open(structure)
         elif isinstance(node, ast.Replication):
-            self.replicate(node.name, node.original)
+            self.datatypes.replicate(node.name, node.original)
         elif isinstance(node, ast.Abstype):
-            self.abstype(node, output)
+            self._abstype(node, output)
         elif isinstance(node, ast.TopExpression):
             it = ast.IdentifierPattern((), "it", node.span)
             binding = ast.ValBinding(it, node.expr, node.span)
@@ -122,41 +163,60 @@ class Declarations(Datatypes):
             self._overload(node)
         else:
             self._settle_overloading()
-            self.module_declaration(node, output)
+            self.recursion.module_declaration(node, output)
             self._settle_overloading()
 
     def _settle_overloading(self) -> None:
-        if self.value_scope is None:
+        if self.types.value_scope is None:
             self.pending.settle_scalars()
 
     def _local(self, node: ast.Local, output: list[typed.Declaration]) -> None:
-        start = self.enter()
+        start = self.scope.enter()
         self.declarations(node.hidden, output)
-        stop = self.enter()
+        stop = self.scope.enter()
         self.declarations(node.body, output)
-        self.hide(start, stop)
+        self.scope.hide(start, stop)
+
+    def _abstype(self, node: ast.Abstype, output: list[typed.Declaration]) -> None:
+        """(19)"""
+        start = self.scope.enter()
+        datatypes = self.datatypes.declare(node.bindings, node.withtypes)
+        types = self.scope.bound_since(start, self.unifier.clock).types
+        for name, definition in datatypes.items():
+            types[name] = TypeDefinition(definition.parameters, definition.body, {})
+        stop = self.scope.enter()
+        self.declarations(node.body, output)
+        redefined = self.scope.bound_since(stop, self.unifier.clock).types
+        self.scope.hide(start, stop)
+        self.scope.bind_all(TYPE, {name: types[name] for name in types if name not in redefined})
+        for definition in datatypes.values():
+            definition.body.head.equality = NEVER
+            definition.body.head.cases = {}
 
     def _overload(self, node: ast.Overload) -> None:
         name = node.name.text
-        instance = self.value_named(node.instance.qualifiers, node.instance.name, node.span)
-        self.bind(VALUE, name, overloaded(self.find(VALUE, name), instance, node.span))
+        instance = value_named(self.scope, node.instance.qualifiers, node.instance.name, node.span)
+        self.scope.bind(VALUE, name, overloaded(self.scope.find(VALUE, name), instance, node.span))
 
     def _enter_value(self, node: ast.Declaration) -> ValueScope:
         explicit = explicit_variables(node)
         if explicit:
-            self.type_parameters(explicit)
+            self.types.type_parameters(explicit)
             for name in explicit:
-                if self.value_scope is not None and name.text in self.value_scope.variables():
+                if (
+                    self.types.value_scope is not None
+                    and name.text in self.types.value_scope.variables()
+                ):
                     raise error(name.span, f"{quoted(name.text)} is already in scope")
-        scope = ValueScope(node, self.tick(), self.value_scope)
-        self.value_scope = scope
+        scope = ValueScope(node, self.unifier.tick(), self.types.value_scope)
+        self.types.value_scope = scope
         return scope
 
     def _leave_value(self, scope: ValueScope, binders: Binders, general: list[Type]) -> None:
         for scheme in general:
-            self.generalise(scheme, scope.level)
-        self.value_scope = scope.outer
-        self.bind_all(VALUE, binders.values)
+            self.unifier.generalise(scheme, scope.level)
+        self.types.value_scope = scope.outer
+        self.scope.bind_all(VALUE, binders.values)
 
     def _val(self, node: ast.Val, output: list[typed.Declaration]) -> None:
         """(15) and (25)"""
@@ -164,11 +224,11 @@ class Declarations(Datatypes):
         binders = Binders(None)
         general: list[Type] = []
         for binding in node.plain:
-            code, actual = self.expression(binding.value)
+            code, actual = self.expressions.expression(binding.value)
             if isinstance(binding.pattern, ast.AnnotatedPattern):
-                self.annotate(binding.value, actual, binding.pattern.type)
+                self.expressions.annotate(binding.value, actual, binding.pattern.type)
             own = Binders(None)
-            pattern = self.pattern(binding.pattern, actual, own)
+            pattern = self.patterns.pattern(binding.pattern, actual, own)
             binders.add_all(own, binding.pattern.span)
             if self._is_value(binding.value):
                 general += [value.type for value in own.values.values()]
@@ -181,7 +241,7 @@ class Declarations(Datatypes):
                 elif isinstance(code, typed.Primitive) and name != "it":
                     binders.values[name].access = code
                     continue
-            elif self.depth or scope.outer is not None:
+            elif self.types.structure_depth or scope.outer is not None:
                 # Section 4.11 exempts only the top level.
                 span = binding.pattern.span
                 self.pending.coverage.add(
@@ -231,31 +291,31 @@ class Declarations(Datatypes):
             node = node.expr
         if not isinstance(node, ast.Identifier):
             return False
-        status = self.value_named(node.qualifiers, node.name, node.span).status
+        status = value_named(self.scope, node.qualifiers, node.name, node.span).status
         return status in (CONSTRUCTOR, EXCEPTION)
 
     def _val_rec(
         self, bindings: list[ast.ValBinding], binders: Binders, general: list[Type]
     ) -> typed.Rec:
         """(26)"""
-        mark = self.enter()
+        mark = self.scope.enter()
         variables: list[typed.Variable] = []
         types: list[Type] = []
         for binding in bindings:
-            types.append(self.fresh())
+            types.append(self.unifier.fresh())
             names = self._recursive_names(binding.pattern, types[-1])
-            variables.append(self.new_variable(names[0].text if names else "fn"))
+            variables.append(self.tree.new_variable(names[0].text if names else "fn"))
             for name in names:
                 self._bind_recursive(name, variables[-1], types[-1], binders)
         functions: list[typed.Fn] = []
         for index, binding in enumerate(bindings):
-            function = self.checked(
+            function = self.expressions.checked(
                 _function(binding.value), types[index], _RECURSIVE_USE, None, ""
             )
             assert isinstance(function, typed.Fn)
             function.name = variables[index].name
             functions.append(function)
-        self.leave(mark)
+        self.scope.leave(mark)
         general += types
         return typed.Rec(variables, functions)
 
@@ -267,7 +327,13 @@ class Declarations(Datatypes):
         if not isinstance(node, (ast.AnnotatedPattern, ast.LayeredPattern)):
             raise error(node.span, "`val rec` can bind only a variable")
         if node.type is not None:
-            self.expect(function, self.type(node.type), node.span, "these annotations differ")
+            expect(
+                self.unifier,
+                function,
+                self.types.type(node.type),
+                node.span,
+                "these annotations differ",
+            )
         names = self._recursive_names(node.pattern, function)
         return [node.name, *names] if isinstance(node, ast.LayeredPattern) else names
 
@@ -277,20 +343,20 @@ class Declarations(Datatypes):
         check_new(binders.values, name, "function")
         check_bindable(name.text, name.span)
         value = binders.values[name.text] = Value(function, VARIABLE, typed.Use(variable))
-        self.bind(VALUE, name.text, declared_at(name.span, value))
+        self.scope.bind(VALUE, name.text, declared_at(name.span, value))
 
     def _fun(self, node: ast.Fun, output: list[typed.Declaration]) -> None:
         """The derived form of appendix A."""
         scope: ValueScope = self._enter_value(node)
-        mark = self.enter()
+        mark = self.scope.enter()
         binders = Binders(None)
         variables: list[typed.Variable] = []
         types: list[Type] = []
         for function in node.functions:
-            shape: Type = self.fresh()
+            shape: Type = self.unifier.fresh()
             for _ in function.clauses[0].patterns:
-                shape = function_type(self.fresh(), shape)
-            variable = self.new_variable(function.name.text)
+                shape = function_type(self.unifier.fresh(), shape)
+            variable = self.tree.new_variable(function.name.text)
             self._bind_recursive(function.name, variable, shape, binders)
             variables.append(variable)
             types.append(shape)
@@ -298,7 +364,7 @@ class Declarations(Datatypes):
         for index in range(len(types)):
             functions.append(self._clauses(node.functions[index], types[index]))
         output.append(typed.Rec(variables, functions))
-        self.leave(mark)
+        self.scope.leave(mark)
         self._leave_value(scope, binders, types)
 
     def _clauses(self, function: ast.Function, shape: Type) -> typed.Fn:
@@ -310,22 +376,26 @@ class Declarations(Datatypes):
             patterns: list[typed.Pattern] = []
             result: Type = shape
             for node in clause.patterns:
-                patterns.append(self.pattern(node, result.arguments[0], binders))
+                patterns.append(self.patterns.pattern(node, result.arguments[0], binders))
                 result = result.arguments[1]
             complaint, why = headline, "the first clause gives this"
             cause = function.clauses[0].body.span if rules else None
             if clause.result_type is not None:
-                self.expect(
-                    result, self.type(clause.result_type), clause.result_type.span, headline
+                expect(
+                    self.unifier,
+                    result,
+                    self.types.type(clause.result_type),
+                    clause.result_type.span,
+                    headline,
                 )
                 complaint = "this result does not have the type that it is given"
                 cause, why = clause.result_type.span, ANNOTATION
-            mark = self.enter()
-            self.bind_all(VALUE, binders.values)
-            body = self.checked(clause.body, result, complaint, cause, why)
+            mark = self.scope.enter()
+            self.scope.bind_all(VALUE, binders.values)
+            body = self.expressions.checked(clause.body, result, complaint, cause, why)
             rules.append(typed.Rule(patterns, body))
             spans.append(clause.span)
-            self.leave(mark)
+            self.scope.leave(mark)
         self.pending.coverage.add(rules, spans, function.name.span, CLAUSES, False)
         return typed.Fn(function.name.text, rules, function.span)
 
@@ -340,7 +410,9 @@ class Declarations(Datatypes):
                     f"{quoted(name)} is not polymorphic, and nothing determines its type\n"
                     f"found: {format_type(restricted)}"
                 )
-                self.warnings.append(Diagnostic(WARNING, span, message, hints=[_RESTRICTED]))
+                self.problems.warnings.append(
+                    Diagnostic(WARNING, span, message, hints=[_RESTRICTED])
+                )
             for variable in free:
                 count += 1
                 equality = WITH_ARGUMENTS if variable.equality else NEVER

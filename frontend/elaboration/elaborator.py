@@ -5,11 +5,27 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import MOST_ERRORS, Diagnostic, LimitError, StaticError
+from gvm.frontend.elaboration.context import (
+    Context,
+    FollowOnError,
+    Problems,
+    Recursion,
+    TreeBuilder,
+)
+from gvm.frontend.elaboration.datatypes import Datatypes
+from gvm.frontend.elaboration.declarations import Declarations
+from gvm.frontend.elaboration.expressions import Expressions
+from gvm.frontend.elaboration.matching import PackageUnifier
 from gvm.frontend.elaboration.modules import Modules
 from gvm.frontend.elaboration.notes import Note
-from gvm.frontend.elaboration.scope import Consequence
-from gvm.frontend.statics.bindings import VALUE, Value
+from gvm.frontend.elaboration.patterns import Patterns
+from gvm.frontend.elaboration.pending import Pending
+from gvm.frontend.elaboration.signatures import Signatures
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
+from gvm.frontend.statics.bindings import VALUE, Signature, Value
 from gvm.frontend.statics.environment import Environment, environment_of
+from gvm.frontend.statics.scope import Scope
+from gvm.frontend.statics.types import Type
 from gvm.frontend.syntax import ast
 
 
@@ -52,36 +68,87 @@ class Elaborator:
 
     def elaborate(self, environment: Environment, program: ast.Program) -> Unit:
         """(87) to (89)"""
-        context = Modules(environment, self.serial, self.clock)
-        context.notes = self.notes
-        declarations: list[typed.Declaration] = []
+        parts = _Parts()
+        tree = TreeBuilder(self.serial, self.notes)
+        context = Context(Scope(environment), PackageUnifier(self.clock), tree, parts)
         try:
-            for group in program.groups:
-                context.declarations(group, declarations)
-                _settle(context)
-        except Consequence:
-            pass
-        if context.errors:
-            errors = sorted(context.errors, key=_position)
-            failure = StaticError(errors[0])
-            failure.further = errors[1:MOST_ERRORS]
-            raise failure
-        context.close_free_variables()
-        self.serial, self.clock = context.serial, context.clock
-        self.imports += context.imports
-        warnings = sorted(context.warnings, key=_position)
-        return Unit(declarations, environment_of(context.bound_since(0)), warnings)
+            declarations = _top_level(program, context, parts.connect(context))
+        finally:
+            parts.disconnect()
+        self.serial, self.clock = tree.serial, context.unifier.clock
+        self.imports += tree.imports
+        warnings = sorted(context.problems.warnings, key=_position)
+        bound = context.scope.bound_since(0, self.clock)
+        return Unit(declarations, environment_of(bound), warnings)
 
 
-def _settle(context: Modules) -> None:
-    if context.faults:
-        context.pending.abandon()
+class _Parts(Recursion):
+    """Builds the parts of the elaborator, and passes on their calls of higher ones."""
+
+    __slots__ = ("modules",)
+
+    def __init__(self) -> None:
+        self.modules: Modules | None = None
+
+    def connect(self, context: Context) -> Declarations:
+        types = TypeExpressions(context)
+        patterns = Patterns(context, types)
+        expressions = Expressions(context, types, patterns)
+        datatypes = Datatypes(context, types)
+        declarations = Declarations(context, types, patterns, expressions, datatypes)
+        signatures = Signatures(context, types, datatypes)
+        self.modules = Modules(context, types, expressions, declarations, signatures)
+        return declarations
+
+    def disconnect(self) -> None:
+        """Break the cycle, so that the unit's tables are freed without Python's collector."""
+        self.modules = None
+
+    def _modules(self) -> Modules:
+        assert self.modules is not None
+        return self.modules
+
+    def signature(self, node: ast.SignatureExpr) -> Signature:
+        return self._modules().signatures.signature(node)
+
+    def declarations(self, nodes: list[ast.Declaration], output: list[typed.Declaration]) -> None:
+        self._modules().declarations.declarations(nodes, output)
+
+    def pack(self, node: ast.Pack) -> tuple[typed.Expr, Type]:
+        return self._modules().pack(node)
+
+    def module_declaration(self, node: ast.Declaration, output: list[typed.Declaration]) -> None:
+        self._modules().module_declaration(node, output)
+
+
+def _top_level(
+    program: ast.Program, context: Context, declarations: Declarations
+) -> list[typed.Declaration]:
+    output: list[typed.Declaration] = []
     try:
-        context.pending.settle(context.warnings)
+        for group in program.groups:
+            declarations.declarations(group, output)
+            _settle(context.pending, context.problems)
+    except FollowOnError:
+        pass
+    if context.problems.errors:
+        errors = sorted(context.problems.errors, key=_position)
+        failure = StaticError(errors[0])
+        failure.further = errors[1:MOST_ERRORS]
+        raise failure
+    declarations.close_free_variables()
+    return output
+
+
+def _settle(pending: Pending, problems: Problems) -> None:
+    if problems.failures:
+        pending.abandon()
+    try:
+        pending.settle(problems.warnings)
     except LimitError:
         raise
     except StaticError as failure:
-        context.record(failure)
+        problems.record(failure)
 
 
 def _position(warning: Diagnostic) -> int:

@@ -5,7 +5,20 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
+from gvm.frontend.elaboration.checks import (
+    check_label,
+    check_size,
+    expect,
+    value_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    Problems,
+    Recursion,
+    TreeBuilder,
+)
 from gvm.frontend.elaboration.coverage import HANDLER, MATCH
+from gvm.frontend.elaboration.matching import as_expression
 from gvm.frontend.elaboration.notes import Note
 from gvm.frontend.elaboration.patterns import Binders, Patterns
 from gvm.frontend.elaboration.pending import (
@@ -14,15 +27,15 @@ from gvm.frontend.elaboration.pending import (
     EqualityChoice,
     FieldChoice,
     OperatorChoice,
+    Pending,
 )
 from gvm.frontend.elaboration.primitive_types import primitive_type
-from gvm.frontend.elaboration.type_expressions import check_label
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.source import Span
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.bindings import EQUALITY, REFERENCE, UNTYPED, VALUE, Value
-from gvm.frontend.statics.environment import Environment
-from gvm.frontend.statics.matching import as_expression
 from gvm.frontend.statics.printing import format_type
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
     ARROW,
     Type,
@@ -34,6 +47,7 @@ from gvm.frontend.statics.types import (
     resolve,
     tuple_type,
 )
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 ANNOTATION = "the type is given here"
@@ -41,31 +55,42 @@ _TRUE = typed.ConstructorValue(builtin.TRUE)
 _FALSE = typed.ConstructorValue(builtin.FALSE)
 
 
-class Expressions(Patterns):
-    __slots__ = ("rule_end",)
+class Expressions:
+    __slots__ = (
+        "patterns",
+        "pending",
+        "problems",
+        "recursion",
+        "rule_end",
+        "scope",
+        "tree",
+        "types",
+        "unifier",
+    )
 
-    def __init__(self, outer: Environment, serial: int, clock: int) -> None:
-        Patterns.__init__(self, outer, serial, clock)
+    def __init__(self, context: Context, types: TypeExpressions, patterns: Patterns) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.tree: TreeBuilder = context.tree
+        self.problems: Problems = context.problems
+        self.pending: Pending = context.pending
+        self.recursion: Recursion = context.recursion
+        self.types = types
+        self.patterns = patterns
         self.rule_end: int = -1  # Where the rule that we are in ends, if more could follow it.
-
-    def declarations(self, nodes: list[ast.Declaration], output: list[typed.Declaration]) -> None:
-        raise NotImplementedError
-
-    def pack(self, node: ast.Pack) -> tuple[typed.Expr, Type]:
-        raise NotImplementedError
 
     def expression(self, node: ast.Expr) -> tuple[typed.Expr, Type]:
         """(1) to (12), and the derived forms of appendix A."""
         if isinstance(node, ast.Identifier):
-            return self._use(self.value_named(node.qualifiers, node.name, node.span), node)
+            return self._use(value_named(self.scope, node.qualifiers, node.name, node.span), node)
         if isinstance(node, ast.Apply):
             return self._apply(node)
         if isinstance(node, ast.Infix):
             return self._infix(node)
         if isinstance(node, ast.Literal):
             constant = typed.Constant(node.value)
-            literal_type = self.literal(node, constant)
-            self.note(constant, node, literal_type)
+            literal_type = self.patterns.literal(node, constant)
+            self.tree.note(constant, node, literal_type)
             return constant, literal_type
         if isinstance(node, ast.Tuple):
             return self._tuple(node.items, node.span)
@@ -78,7 +103,7 @@ class Expressions(Patterns):
             rules, result = self._match(node, node.rules, subject_type, None)
             return typed.Case(subject, rules, node.span), result
         if isinstance(node, ast.Fn):
-            parameter = self.fresh()
+            parameter = self.unifier.fresh()
             rules, result = self._match(node, node.rules, parameter, None)
             return typed.Fn("fn", rules, node.span), function_type(parameter, result)
         if isinstance(node, ast.List):
@@ -102,7 +127,7 @@ class Expressions(Patterns):
         if isinstance(node, ast.Raise):
             headline = "only an exception can be raised"
             raised = self.checked(node.exception, builtin.EXN, headline, None, "")
-            return typed.Raise(raised, node.span), self.fresh()
+            return typed.Raise(raised, node.span), self.unifier.fresh()
         if isinstance(node, ast.Annotated):
             code, actual = self.expression(node.expr)
             return code, self.annotate(node.expr, actual, node.type)
@@ -119,12 +144,12 @@ class Expressions(Patterns):
             items, vector_type = self._items(node.items, builtin.VECTOR)
             return typed.VectorLiteral(items, node.span), vector_type
         if isinstance(node, ast.Pack):
-            return self.pack(node)
+            return self.recursion.pack(node)
         if isinstance(node, ast.Import):
             from gvm.frontend.elaboration.imports import elaborate_import
 
-            declared = self.type(node.type)
-            return elaborate_import(self, node, declared), declared
+            declared = self.types.type(node.type)
+            return elaborate_import(self.tree, node, declared), declared
         assert isinstance(node, ast.Primitive)
         return self._primitive(node)
 
@@ -137,7 +162,7 @@ class Expressions(Patterns):
         return code
 
     def annotate(self, node: ast.Expr, actual: Type, annotation: ast.Type) -> Type:
-        declared = self.type(annotation)
+        declared = self.types.type(annotation)
         headline = "this expression does not have the type that it is given"
         self._conform(node, declared, actual, headline, annotation.span, ANNOTATION)
         return declared
@@ -151,33 +176,34 @@ class Expressions(Patterns):
         cause: Span | None,
         why: str,
     ) -> None:
-        self.blame = node.span
-        if not self.unify(expected, actual):
+        self.unifier.blame = node.span
+        if not self.unifier.unify(expected, actual):
             from gvm.frontend.explaining.expressions import wrong_type
 
             label = None if cause is None else Label(cause, why)
-            raise wrong_type(self, expected, actual, node, headline, label)
+            raise wrong_type(self.scope, self.unifier, expected, actual, node, headline, label)
 
     def _condition(self, node: ast.Expr, headline: str) -> typed.Expr:
         return self.checked(node, builtin.BOOL, headline, None, "")
 
     def _use(self, value: Value, node: ast.Identifier) -> tuple[typed.Expr, Type]:
-        if self.notes is None:
+        if self.tree.notes is None:
             return self._instance(value, node.span)
         code, instance = self._instance(value, node.span)
         use = typed.Deferred(code)  # All uses share `code`, and a note needs a node of its own.
-        self.notes[use] = Note(node, instance, value)
+        self.tree.notes[use] = Note(node, instance, value)
         return use, instance
 
     def _instance(self, value: Value, span: Span) -> tuple[typed.Expr, Type]:
         """(2)"""
-        self.tick()  # Variables younger than every type so far need no occurs check against them.
-        instance: Type = self.instantiate(value.type)
-        self.check_size(self.copied, span)
+        # Variables younger than every type so far need no occurs check against them.
+        self.unifier.tick()
+        instance: Type = self.unifier.instantiate(value.type)
+        check_size(self.unifier.copied, span)
         if value.status <= REFERENCE:
             return as_expression(value), instance
         if value.status == UNTYPED:
-            self.faults += 1
+            self.problems.failures += 1
             return value.access, instance
         operand: Type = instance.arguments[0]
         if operand.arguments:
@@ -200,7 +226,7 @@ class Expressions(Patterns):
         if entry is None:
             raise error(node.span, f"there is no primitive {quoted(node.name)}")
         scheme = primitive_type(entry.parameters, entry.result)
-        return typed.Primitive(node.name), self.instantiate(scheme)
+        return typed.Primitive(node.name), self.unifier.instantiate(scheme)
 
     def _apply(self, node: ast.Apply) -> tuple[typed.Expr, Type]:
         """(8)"""
@@ -209,7 +235,7 @@ class Expressions(Patterns):
             record, record_type = self.expression(node.argument)
             return self._select(record, record_type, callee.label, node.span)
         if isinstance(callee, ast.Identifier):
-            value = self.value_named(callee.qualifiers, callee.name, callee.span)
+            value = value_named(self.scope, callee.qualifiers, callee.name, callee.span)
             argument, argument_type = self.expression(node.argument)
             function, function_type = self._use(value, callee)
         else:
@@ -220,7 +246,7 @@ class Expressions(Patterns):
 
     def _infix(self, node: ast.Infix) -> tuple[typed.Expr, Type]:
         operator: ast.Identifier = node.operator
-        value = self.value_named(operator.qualifiers, operator.name, operator.span)
+        value = value_named(self.scope, operator.qualifiers, operator.name, operator.span)
         left, left_type = self.expression(node.left)
         right, right_type = self.expression(node.right)
         operands = tuple_type([left_type, right_type])
@@ -230,14 +256,16 @@ class Expressions(Patterns):
         return typed.Apply(function, pair, node.span), result
 
     def _result(self, call: ast.Expr, function: Type, argument: Type, span: Span) -> Type:
-        self.blame = span
+        self.unifier.blame = span
         known: Type = resolve(function)
         if known.head is not ARROW:
-            known = function_type(self.fresh(), self.fresh())
-        if not (self.unify(function, known) and self.unify(known.arguments[0], argument)):
+            known = function_type(self.unifier.fresh(), self.unifier.fresh())
+        if not (
+            self.unifier.unify(function, known) and self.unifier.unify(known.arguments[0], argument)
+        ):
             from gvm.frontend.explaining.expressions import wrong_call
 
-            raise wrong_call(self, call, function, argument)
+            raise wrong_call(self.scope, self.unifier, call, function, argument)
         return known.arguments[1]
 
     def _select(
@@ -251,16 +279,22 @@ class Expressions(Patterns):
         if isinstance(known, Variable) and known.fields is not None:
             field = known.fields.setdefault(label, Variable(known.level, known.equality, ""))
         else:
-            field = self.fresh()
-            wanted = self.flexible({label: field})
-            self.expect(wanted, subject, span, f"{quoted('#' + label)} cannot take this argument")
+            field = self.unifier.fresh()
+            wanted = self.unifier.flexible({label: field})
+            expect(
+                self.unifier,
+                wanted,
+                subject,
+                span,
+                f"{quoted('#' + label)} cannot take this argument",
+            )
         select = typed.Select(record, 0, label)
         self.pending.records.append(FieldChoice(subject, select, span))
         return select, field
 
     def _selector(self, node: ast.Selector) -> tuple[typed.Expr, Type]:
-        record = self.new_variable("record")
-        subject = self.fresh()
+        record = self.tree.new_variable("record")
+        subject = self.unifier.fresh()
         select, field = self._select(typed.Use(record), subject, node.label, node.span)
         rule = typed.Rule([typed.Bind(record, WILDCARD)], select)
         return typed.Fn(f"#{node.label}", [rule], node.span), function_type(subject, field)
@@ -287,12 +321,12 @@ class Expressions(Patterns):
         whole = typed.Record(fields, None, name, node.span)
         if record.head.labels != tuple(types):
             whole.positions = [record.head.places[label] for label in types]
-        self.note(whole, node, record)
+        self.tree.note(whole, node, record)
         return whole, record
 
     def _items(self, nodes: list[ast.Expr], head: TypeName) -> tuple[list[typed.Expr], Type]:
         if not nodes:
-            return [], applied(head, [self.fresh()])
+            return [], applied(head, [self.unifier.fresh()])
         first, item = self.expression(nodes[0])
         headline = "this item differs in type from those before it"
         cause, why = nodes[0].span, "the first item"
@@ -316,18 +350,18 @@ class Expressions(Patterns):
 
     def _let(self, node: ast.Let) -> tuple[typed.Expr, Type]:
         """(4)"""
-        mark = self.enter()
-        level = self.clock
-        names = len(self.new_names)
+        mark = self.scope.enter()
+        level = self.unifier.clock
+        names = len(self.unifier.new_names)
         declarations: list[typed.Declaration] = []
-        self.declarations(node.declarations, declarations)
+        self.recursion.declarations(node.declarations, declarations)
         body, result = self.expression(node.body)
-        self.leave(mark)
-        if len(self.new_names) > names and not self.confine(result, level, None):
+        self.scope.leave(mark)
+        if len(self.unifier.new_names) > names and not self.unifier.confine(result, level, None):
             message = "the type of this `let` mentions a type that is local to it"
             raise error(node.body.span, f"{message}\nfound: {format_type(result)}")
         whole = typed.Let(declarations, body)
-        self.note(whole, node, result)
+        self.tree.note(whole, node, result)
         return whole, result
 
     def _match(
@@ -351,16 +385,16 @@ class Expressions(Patterns):
             if swallows and rules:
                 pattern = self._swallowed_pattern(node.pattern, subject, binders, whole.span)
             else:
-                pattern = self.pattern(node.pattern, subject, binders)
-            mark = self.enter()
-            self.bind_all(VALUE, binders.values)
+                pattern = self.patterns.pattern(node.pattern, subject, binders)
+            mark = self.scope.enter()
+            self.scope.bind_all(VALUE, binders.values)
             if result is None:
                 body, result = self.expression(node.body)
             else:
                 body = self.checked(node.body, result, headline, cause, why)
             rules.append(typed.Rule([pattern], body))
             spans.append(node.pattern.span)
-            self.leave(mark)
+            self.scope.leave(mark)
         self.rule_end = outer_end
         self.pending.coverage.add(rules, spans, whole.span, complaint, swallows)
         assert result is not None
@@ -371,7 +405,7 @@ class Expressions(Patterns):
     ) -> typed.Pattern:
         """One that may have been meant for the match around this one."""
         try:
-            return self.pattern(node, subject, binders)
+            return self.patterns.pattern(node, subject, binders)
         except StaticError as failure:
             from gvm.frontend.explaining.matches import note_swallowing
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError, error, quoted
-from gvm.frontend.elaboration.scope import Scope
+from gvm.frontend.elaboration.context import TreeBuilder
 from gvm.frontend.foreign import INDIRECT, MAX_PARAMETERS
 from gvm.frontend.statics.builtin import ARRAY, POINTER, REF, UNIT, VECTOR, leaf_name
 from gvm.frontend.statics.printing import format_type
@@ -33,22 +33,22 @@ _SCALAR_NAMES = "bool, char, real, MLton.Pointer.t and the fixed-size ints and w
 _ATTRIBUTES = "cdecl stdcall external private public impure pure reentrant runtime keep"
 
 
-def elaborate_import(scope: Scope, node: ast.Import, declared: Type) -> typed.Expr:
+def elaborate_import(tree: TreeBuilder, node: ast.Import, declared: Type) -> typed.Expr:
     describer = _Describer(node)
-    variables = [scope.new_variable("argument")]
+    variables = [tree.new_variable("argument")]
     function: Type = describer.function(declared)
     parameters = ""
     if node.symbol == INDIRECT:
         if resolve(function.arguments[0]).head is not POINTER.head:
             raise error(node.type.span, "the type of `_import *` must start `MLton.Pointer.t ->`")
-        variables.insert(0, scope.new_variable("address"))
+        variables.insert(0, tree.new_variable("address"))
         function = describer.function(function.arguments[1])
         parameters = "p"
     fields = describer.fields(function.arguments[0])
     parameters += "".join([describer.parameter(field) for field in fields])
     result = describer.result(function.arguments[1], True)
     description = f"{node.symbol} ({parameters}){result}".encode()
-    scope.imports.append((description, node.span.source.name, node.span.start, node.span.end))
+    tree.imports.append((description, node.span.source.name, node.span.start, node.span.end))
 
     argument: typed.Expr = typed.Use(variables[-1])
     if node.symbol == INDIRECT:

@@ -4,10 +4,24 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.diagnostics import StaticError, quoted
-from gvm.frontend.elaboration.pending import WILDCARD
-from gvm.frontend.elaboration.scope import Consequence, check_new
+from gvm.frontend.diagnostics import quoted
+from gvm.frontend.elaboration.checks import (
+    check_new,
+    look_up,
+    structure_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    FollowOnError,
+    Problems,
+    TreeBuilder,
+)
+from gvm.frontend.elaboration.declarations import Declarations
+from gvm.frontend.elaboration.expressions import Expressions
+from gvm.frontend.elaboration.matching import Match, coerce
+from gvm.frontend.elaboration.pending import WILDCARD, Pending
 from gvm.frontend.elaboration.signatures import Signatures
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import (
     FUNCTOR,
@@ -16,22 +30,50 @@ from gvm.frontend.statics.bindings import (
     STRUCTURE,
     Bindings,
     Functor,
-    PackageName,
     Signature,
     Structure,
 )
-from gvm.frontend.statics.matching import Match, coerce
-from gvm.frontend.statics.realisation import Realisation, package_signature, renewed
+from gvm.frontend.statics.realisation import Realisation, renewed
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import Type
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 
-class Modules(Signatures):
+class Modules:
     """A structure expression adds its declarations to an `output`, and gives a `Structure` that
     is good in their scope. So a `struct` under a signature builds only the record that it shows.
     """
 
-    __slots__ = ()
+    __slots__ = (
+        "declarations",
+        "expressions",
+        "pending",
+        "problems",
+        "scope",
+        "signatures",
+        "tree",
+        "types",
+        "unifier",
+    )
+
+    def __init__(
+        self,
+        context: Context,
+        types: TypeExpressions,
+        expressions: Expressions,
+        declarations: Declarations,
+        signatures: Signatures,
+    ) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.tree: TreeBuilder = context.tree
+        self.problems: Problems = context.problems
+        self.pending: Pending = context.pending
+        self.types = types
+        self.expressions = expressions
+        self.declarations = declarations
+        self.signatures = signatures
 
     def module_declaration(self, node: ast.Declaration, output: list[typed.Declaration]) -> None:
         if isinstance(node, ast.StructureDeclaration):
@@ -44,7 +86,7 @@ class Modules(Signatures):
             for binding in node.bindings:
                 check_new(functors, binding.name, "functor")
                 functors[binding.name.text] = self._functor(binding, output)
-            self.bind_all(FUNCTOR, functors)
+            self.scope.bind_all(FUNCTOR, functors)
 
     def _structures(self, node: ast.StructureDeclaration, output: list[typed.Declaration]) -> None:
         """(57) and (61)"""
@@ -52,13 +94,13 @@ class Modules(Signatures):
         for binding in node.bindings:
             name = binding.name.text
             check_new(structures, binding.name, "structure")
-            first = len(self.new_names)
-            first_alias = len(self.aliases)
+            first = len(self.unifier.new_names)
+            first_alias = len(self.types.aliases)
             code, bindings = self._whole_structure(binding.structure)
-            self.qualify_aliases(first_alias, name)
-            self.qualify(first, name)
+            self.types.qualify_aliases(first_alias, name)
+            self.unifier.qualify(first, name)
             structures[name] = Structure(bindings, self._named(name, code, binding.span, output))
-        self.bind_all(STRUCTURE, structures)
+        self.scope.bind_all(STRUCTURE, structures)
 
     def _signatures(self, node: ast.SignatureDeclaration) -> None:
         """(66) and (67)"""
@@ -66,14 +108,14 @@ class Modules(Signatures):
         for binding in node.bindings:
             name = binding.name.text
             check_new(signatures, binding.name, "signature")
-            found = self.signature(binding.signature)
+            found = self.signatures.signature(binding.signature)
             signatures[name] = Signature(found.bindings, found.after, found.until, name)
-        self.bind_all(SIGNATURE, signatures)
+        self.scope.bind_all(SIGNATURE, signatures)
 
     def _named(
         self, name: str, code: typed.Expr, span: Span, output: list[typed.Declaration]
     ) -> typed.Use:
-        variable = self.new_variable(name)
+        variable = self.tree.new_variable(name)
         output.append(typed.Val(typed.Bind(variable, WILDCARD), code, span))
         return typed.Use(variable)
 
@@ -88,30 +130,32 @@ class Modules(Signatures):
     def _structure(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Structure:
         """(50) to (55). The `access` may be any expression, to be used once."""
         if isinstance(node, ast.NamedStructure):
-            return self.structure_named(node.name)
+            return structure_named(self.scope, node.name)
         if isinstance(node, (ast.Struct, ast.LetStructure)):
-            mark = self.enter()
-            wrecks = self.wrecks
-            self.depth += 1
-            self.declarations(node.declarations, output)
-            self.depth -= 1
-            if self.wrecks != wrecks:
-                raise Consequence
+            mark = self.scope.enter()
+            lost = self.problems.lost_declarations
+            self.types.structure_depth += 1
+            self.declarations.declarations(node.declarations, output)
+            self.types.structure_depth -= 1
+            if self.problems.lost_declarations != lost:
+                raise FollowOnError
             if isinstance(node, ast.Struct):
-                structure = Structure(self.bound_since(mark), NO_ACCESS)
+                structure = Structure(self.scope.bound_since(mark, self.unifier.clock), NO_ACCESS)
             else:
                 structure = self._structure(node.body, output)
-            self.leave(mark)
+            self.scope.leave(mark)
             return structure
         if isinstance(node, ast.Ascription):
             return self._ascription(node, output)
         if isinstance(node, ast.FunctorApplication):
             return self._application(node, output)
         assert isinstance(node, ast.Unpack)
-        signature = self.signature(node.signature)
+        signature = self.signatures.signature(node.signature)
         headline = "this is not a package of the signature that it is opened as"
-        package = self.checked(node.package, self.package(signature), headline, None, "")
-        return Structure(renewed(self, signature).bindings, package)
+        package = self.expressions.checked(
+            node.package, self.types.package(signature), headline, None, ""
+        )
+        return Structure(renewed(self.unifier, signature).bindings, package)
 
     def _reusable(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Structure:
         """The structure, with an `access` that may be used many times."""
@@ -127,67 +171,61 @@ class Modules(Signatures):
     def _ascription(self, node: ast.Ascription, output: list[typed.Declaration]) -> Structure:
         """(52) and (53)"""
         actual = self._reusable(node.structure, output)
-        signature = self.signature(node.signature)
-        match = Match(self, signature, node.signature.span, "the structure")
+        signature = self.signatures.signature(node.signature)
+        match = Match(self.unifier, signature, node.signature.span, "the structure")
         target = match.check(actual.bindings)
         code = coerce(actual, target, node.span)
-        return Structure(renewed(self, signature).bindings if node.opaque else target, code)
+        return Structure(renewed(self.unifier, signature).bindings if node.opaque else target, code)
 
     def _application(
         self, node: ast.FunctorApplication, output: list[typed.Declaration]
     ) -> Structure:
         """(54)"""
-        functor = self.look_up(FUNCTOR, (), node.functor.text, node.functor.span)
+        functor = look_up(self.scope, FUNCTOR, (), node.functor.text, node.functor.span)
         assert isinstance(functor, Functor)
         actual = self._reusable(node.argument, output)
         subject = f"the argument of {quoted(node.functor.text)}"
-        match = Match(self, functor.parameter, node.span, subject)
+        match = Match(self.unifier, functor.parameter, node.span, subject)
         argument = coerce(actual, match.check(actual.bindings), node.span)
-        result = Realisation(self, functor.result, match.given).bindings(functor.result.bindings)
+        result = Realisation(self.unifier, functor.result, match.given).bindings(
+            functor.result.bindings
+        )
         return Structure(result, typed.ApplyFunctor(functor.access, argument, node.span))
 
     def _functor(self, binding: ast.FunctorBinding, output: list[typed.Declaration]) -> Functor:
         """(86)"""
-        mark = self.enter()
-        after = self.clock
-        first_name = len(self.new_names)
+        mark = self.scope.enter()
+        after = self.unifier.clock
+        first_name = len(self.unifier.new_names)
         first_record = len(self.pending.records)
-        parameter = self.fresh_signature(binding.signature)
-        variable = self.new_variable(binding.parameter.text if binding.parameter else "argument")
+        parameter = self.signatures.fresh_signature(binding.signature)
+        variable = self.tree.new_variable(
+            binding.parameter.text if binding.parameter else "argument"
+        )
         argument = Structure(parameter.bindings, typed.Use(variable))
         if binding.parameter is None:
-            self.open(argument)
+            self.scope.open(argument)
         else:
-            self.qualify(first_name, variable.name)
-            self.bind(STRUCTURE, variable.name, argument)
+            self.unifier.qualify(first_name, variable.name)
+            self.scope.bind(STRUCTURE, variable.name, argument)
         body, bindings = self._whole_structure(binding.body)
-        self.leave(mark)
+        self.scope.leave(mark)
         # Each application copies the result's types, so their labels must be known by now.
-        if not self.faults:
+        if not self.problems.failures:
             self.pending.settle_records(first_record)
         name = binding.name.text
         access = self._named(name, typed.Functor(name, variable, body), binding.span, output)
-        result = Signature(bindings, after, self.clock, "")
+        result = Signature(bindings, after, self.unifier.clock, "")
         return Functor(parameter, result, access, variable.name if binding.parameter else "")
 
     def pack(self, node: ast.Pack) -> tuple[typed.Expr, Type]:
         declarations: list[typed.Declaration] = []
         actual = self._reusable(node.structure, declarations)
-        signature = self.signature(node.signature)
-        target = Match(self, signature, node.span, "the structure").check(actual.bindings)
-        return _scoped(declarations, coerce(actual, target, node.span)), self.package(signature)
-
-    def same_packages(self, first: Type, second: Type) -> bool:
-        if not (isinstance(first.head, PackageName) and isinstance(second.head, PackageName)):
-            return False
-        one = package_signature(self, first.head, first.arguments)
-        other = package_signature(self, second.head, second.arguments)
-        try:
-            Match(self, one, None, "").check(other.bindings)
-            Match(self, other, None, "").check(one.bindings)
-        except StaticError:
-            return False
-        return True
+        signature = self.signatures.signature(node.signature)
+        target = Match(self.unifier, signature, node.span, "the structure").check(actual.bindings)
+        return _scoped(declarations, coerce(actual, target, node.span)), self.types.package(
+            signature
+        )
 
 
 def _scoped(declarations: list[typed.Declaration], body: typed.Expr) -> typed.Expr:

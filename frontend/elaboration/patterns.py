@@ -5,12 +5,22 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, limit_error, quoted
-from gvm.frontend.elaboration.pending import WILDCARD, LiteralChoice, RowChoice
-from gvm.frontend.elaboration.scope import UNKNOWN
-from gvm.frontend.elaboration.type_expressions import TypeExpressions, check_label
+from gvm.frontend.elaboration.checks import (
+    check_label,
+    expect,
+    value_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    Problems,
+    TreeBuilder,
+)
+from gvm.frontend.elaboration.pending import WILDCARD, LiteralChoice, Pending, RowChoice
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.source import Span
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.bindings import EXCEPTION, VALUE, VARIABLE, Value, declared_at
+from gvm.frontend.statics.scope import UNKNOWN, Scope
 from gvm.frontend.statics.types import (
     Type,
     TypeName,
@@ -20,6 +30,7 @@ from gvm.frontend.statics.types import (
     resolve,
     tuple_name,
 )
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 LONGEST_LIST_PATTERN = 10_000
@@ -47,8 +58,16 @@ class Binders:
         self.values.update(others.values)
 
 
-class Patterns(TypeExpressions):
-    __slots__ = ()
+class Patterns:
+    __slots__ = ("pending", "problems", "scope", "tree", "types", "unifier")
+
+    def __init__(self, context: Context, types: TypeExpressions) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.tree: TreeBuilder = context.tree
+        self.problems: Problems = context.problems
+        self.pending: Pending = context.pending
+        self.types = types
 
     def literal(self, node: ast.Literal, constant: typed.Constant) -> Type:
         """(1) and (33). `constant` gets its run-time form once the type is settled."""
@@ -61,7 +80,7 @@ class Patterns(TypeExpressions):
             if abs(float(node.value)) == float("inf"):
                 raise error(node.span, f"{quoted(node.span.text())} is too large for a `real`")
             return builtin.REAL
-        overloaded: Variable = self.fresh()
+        overloaded: Variable = self.unifier.fresh()
         overloaded.choices = builtin.INT_CHOICES if kind == ast.INT else builtin.WORD_CHOICES
         self.pending.scalars.append(LiteralChoice(overloaded, constant, node.span))
         return overloaded
@@ -93,8 +112,8 @@ class Patterns(TypeExpressions):
         return self._or_pattern(node, expected, binders)
 
     def _annotation(self, node: ast.Type, expected: Type) -> Type:
-        declared = self.type(node)
-        self.expect(expected, declared, node.span, _MISFIT)
+        declared = self.types.type(node)
+        expect(self.unifier, expected, declared, node.span, _MISFIT)
         return declared
 
     def _arguments(self, head: TypeName, expected: Type, span: Span) -> list[Type]:
@@ -102,20 +121,22 @@ class Patterns(TypeExpressions):
         known: Type = resolve(expected)
         if known.head is head:
             return known.arguments
-        arguments: list[Type] = [self.fresh() for _ in range(head.arity)]
-        self.expect(expected, applied(head, arguments), span, _MISFIT)
+        arguments: list[Type] = [self.unifier.fresh() for _ in range(head.arity)]
+        expect(self.unifier, expected, applied(head, arguments), span, _MISFIT)
         return arguments
 
     def _binder(self, name: str, span: Span, expected: Type, binders: Binders) -> typed.Variable:
         binders.check_new(name, span)
         if binders.shared is None:
-            variable = self.new_variable(name)
+            variable = self.tree.new_variable(name)
             binders.values[name] = declared_at(span, Value(expected, VARIABLE, typed.Use(variable)))
             return variable
         if name not in binders.shared:
             raise error(span, f"{quoted(name)} must be bound by every alternative")
         value = binders.values[name] = binders.shared[name]
-        self.expect(value.type, expected, span, f"{quoted(name)} differs between alternatives")
+        expect(
+            self.unifier, value.type, expected, span, f"{quoted(name)} differs between alternatives"
+        )
         assert isinstance(value.access, typed.Use)
         return value.access.variable
 
@@ -123,7 +144,7 @@ class Patterns(TypeExpressions):
         self, node: ast.IdentifierPattern, expected: Type, binders: Binders
     ) -> typed.Pattern:
         if not node.qualifiers:
-            found = self.find(VALUE, node.name)
+            found = self.scope.find(VALUE, node.name)
             if not found.is_constructor() if isinstance(found, Value) else found is not UNKNOWN:
                 if len(node.name) > 2 and node.name[0].isupper():
                     self._suspect(node, expected)
@@ -133,9 +154,9 @@ class Patterns(TypeExpressions):
             hint = f"as an argument, it needs parentheses too: `({node.name} x)`"
             message = f"the constructor {quoted(node.name)} needs an argument"
             raise error(node.span, message, hints=[hint])
-        self.expect(expected, self.instantiate(value.type), node.span, _MISFIT)
+        expect(self.unifier, expected, self.unifier.instantiate(value.type), node.span, _MISFIT)
         pattern = _constructed(value, None)
-        self.note(pattern, node, expected)
+        self.tree.note(pattern, node, expected)
         return pattern
 
     def _suspect(self, node: ast.IdentifierPattern, expected: Type) -> None:
@@ -145,17 +166,17 @@ class Patterns(TypeExpressions):
             return
         from gvm.frontend.explaining.matches import misspelling
 
-        names = [name for name in [*self.visible[VALUE], *self.outer.names(VALUE)] if name < "a"]
-        found = [self.find(VALUE, name) for name in names]
+        names = [name for name in self.scope.names(VALUE) if name < "a"]
+        found = [self.scope.find(VALUE, name) for name in names]
         exceptions = [
             names[index]
             for index, value in enumerate(found)
             if isinstance(value, Value) and value.status == EXCEPTION
         ]
-        self.warnings += misspelling(node.name, node.span, exceptions)
+        self.problems.warnings += misspelling(node.name, node.span, exceptions)
 
     def _constructor(self, qualifiers: tuple[str, ...], name: str, span: Span) -> Value:
-        value: Value = self.value_named(qualifiers, name, span)
+        value: Value = value_named(self.scope, qualifiers, name, span)
         if not value.is_constructor():
             hints = ["a pattern cannot compute; bind a variable, and test it with `if`"]
             raise error(span, f"{quoted(name)} is not a constructor", hints=hints)
@@ -170,10 +191,10 @@ class Patterns(TypeExpressions):
             raise error(node.span, f"the constructor {quoted(name.text)} takes no argument")
         if node.argument.span.start < name.span.start:
             self.pending.coverage.infixes.add(name.text)
-        function: Type = resolve(self.instantiate(value.type))
-        self.expect(expected, function.arguments[1], node.span, _MISFIT)
+        function: Type = resolve(self.unifier.instantiate(value.type))
+        expect(self.unifier, expected, function.arguments[1], node.span, _MISFIT)
         pattern = _constructed(value, self.pattern(node.argument, function.arguments[0], binders))
-        self.note(pattern, node, expected)
+        self.tree.note(pattern, node, expected)
         return pattern
 
     def _literal_pattern(self, node: ast.LiteralPattern, expected: Type) -> typed.Pattern:
@@ -181,9 +202,9 @@ class Patterns(TypeExpressions):
             hints = ["bind a variable, and test it with `Real.==` or `<`"]
             raise error(node.span, "a real constant cannot be a pattern", hints=hints)
         constant = typed.Constant(node.literal.value)
-        self.expect(expected, self.literal(node.literal, constant), node.span, _MISFIT)
+        expect(self.unifier, expected, self.literal(node.literal, constant), node.span, _MISFIT)
         pattern = typed.ConstantPattern(constant)
-        self.note(pattern, node, expected)
+        self.tree.note(pattern, node, expected)
         self.pending.coverage.types[pattern] = expected
         return pattern
 
@@ -215,28 +236,23 @@ class Patterns(TypeExpressions):
         types: dict[str, Type] = {}
         for field in node.fields:
             check_label(types, field.label, field.span)
-            types[field.label] = self.fresh()
-        shape = self.flexible(dict(types)) if node.flexible else record_type(types)
-        self.expect(expected, shape, node.span, _MISFIT)
+            types[field.label] = self.unifier.fresh()
+        shape = self.unifier.flexible(dict(types)) if node.flexible else record_type(types)
+        expect(self.unifier, expected, shape, node.span, _MISFIT)
         fields: dict[str, typed.Pattern] = {}
         for field in node.fields:
             fields[field.label] = self.pattern(field.pattern, types[field.label], binders)
         pattern = typed.RecordPattern(list(fields.values()))
-        self.note(pattern, node, expected)
+        self.tree.note(pattern, node, expected)
         self.pending.records.append(RowChoice(expected, pattern, fields, node.span))
         self.pending.coverage.types[pattern] = expected
         return pattern
-
-    def flexible(self, fields: dict[str, Type]) -> Type:
-        record: Variable = self.fresh()
-        record.fields = fields
-        return record
 
     def _layered_pattern(
         self, node: ast.LayeredPattern, expected: Type, binders: Binders
     ) -> typed.Pattern:
         name: ast.Name = node.name
-        found = self.find(VALUE, name.text)
+        found = self.scope.find(VALUE, name.text)
         if isinstance(found, Value) and found.is_constructor():
             raise error(name.span, f"{quoted(name.text)} is a constructor, so cannot precede `as`")
         if node.type is not None:

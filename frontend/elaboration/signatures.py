@@ -4,9 +4,20 @@
 from __future__ import annotations
 
 from gvm.frontend.diagnostics import error, quoted
+from gvm.frontend.elaboration.checks import (
+    check_bindable,
+    check_constructor_name,
+    check_new,
+    check_size,
+    look_up,
+    structure_named,
+)
 from gvm.frontend.elaboration.constraints import Constrained, Specified
-from gvm.frontend.elaboration.declarations import Declarations
-from gvm.frontend.elaboration.scope import check_bindable, check_constructor_name, check_new
+from gvm.frontend.elaboration.context import (
+    Context,
+)
+from gvm.frontend.elaboration.datatypes import Datatypes
+from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.statics.bindings import (
     EXCEPTION,
     NAMESPACES,
@@ -23,17 +34,25 @@ from gvm.frontend.statics.bindings import (
     definition_of,
 )
 from gvm.frontend.statics.realisation import Merger, realised, renewed
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import NEVER, WITH_ARGUMENTS
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
 
-class Signatures(Declarations):
-    __slots__ = ()
+class Signatures:
+    __slots__ = ("datatypes", "scope", "types", "unifier")
+
+    def __init__(self, context: Context, types: TypeExpressions, datatypes: Datatypes) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.types = types
+        self.datatypes = datatypes
 
     def signature(self, node: ast.SignatureExpr) -> Signature:
         """(62) to (65)"""
         if isinstance(node, ast.NamedSignature):
-            found = self.look_up(SIGNATURE, (), node.name.text, node.span)
+            found = look_up(self.scope, SIGNATURE, (), node.name.text, node.span)
             assert isinstance(found, Signature)
             return found
         if isinstance(node, ast.Sig):
@@ -45,8 +64,8 @@ class Signatures(Declarations):
         """One whose type names are new, and its own."""
         signature = self.signature(node)
         if isinstance(node, ast.NamedSignature):
-            signature = renewed(self, signature)
-            self.check_size(signature.until - signature.after, node.span)
+            signature = renewed(self.unifier, signature)
+            check_size(signature.until - signature.after, node.span)
         return signature
 
     def _where(self, node: ast.Where) -> Signature:
@@ -56,67 +75,67 @@ class Signatures(Declarations):
         while isinstance(inner, ast.Where):
             backwards += reversed(inner.realisations)
             inner = inner.signature
-        where = Constrained(self, self.signature(inner))
+        where = Constrained(self.unifier, self.signature(inner))
         for each in reversed(backwards):
             if isinstance(each, ast.TypeBinding):
-                where.define_type(each.name, self.type_function(each), each.span)
+                where.define_type(each.name, self.types.type_function(each), each.span)
             else:
                 assert isinstance(each, ast.StructureEquation)
-                original = self.structure_named(each.original)
+                original = structure_named(self.scope, each.original)
                 where.define_structure(each.name, original.bindings, each.span)
         return where.realise()
 
     def _sig(self, node: ast.Sig) -> Signature:
         """(68) to (78)"""
-        specified = Specified(self.clock)
-        start = self.enter()
+        specified = Specified(self.unifier.clock)
+        start = self.scope.enter()
         for spec in node.specs:
-            mark = self.enter()
+            mark = self.scope.enter()
             self._spec(spec, specified)
-            for change in self.changes[mark:]:
+            for change in self.scope.changes[mark:]:
                 table = specified.bindings.tables[change.namespace]
                 if change.name in table:
                     kind = NAMESPACES[change.namespace]
                     raise error(spec.span, f"the {kind} {quoted(change.name)} is specified twice")
                 table[change.name] = change.binding
-        self.leave(start)
-        specified.bindings.level = self.clock
-        signature = Signature(specified.bindings, specified.after, self.clock, "")
+        self.scope.leave(start)
+        specified.bindings.level = self.unifier.clock
+        signature = Signature(specified.bindings, specified.after, self.unifier.clock, "")
         if specified.shared:
-            return realised(Merger(self, signature, specified.shared), signature)
+            return realised(Merger(self.unifier, signature, specified.shared), signature)
         return signature
 
     def _spec(self, spec: ast.Spec, specified: Specified) -> None:
         if isinstance(spec, ast.ValSpec):
             for value in spec.descriptions:
                 check_bindable(value.name.text, value.name.span)
-                member = Value(self.scheme(value.type), VARIABLE, NO_ACCESS)
-                self.bind(VALUE, value.name.text, declared_at(value.span, member))
+                member = Value(self.types.scheme(value.type), VARIABLE, NO_ACCESS)
+                self.scope.bind(VALUE, value.name.text, declared_at(value.span, member))
         elif isinstance(spec, ast.TypeSpec):
             for described in spec.descriptions:
                 name = described.name
-                arity = len(self.type_parameters(described.parameters))
+                arity = len(self.types.type_parameters(described.parameters))
                 equality = WITH_ARGUMENTS if spec.equality else NEVER
-                head = self.new_name(name.text, arity, equality, name.span)
-                self.bind(TYPE, name.text, definition_of(head))
+                head = self.unifier.new_name(name.text, arity, equality, name.span)
+                self.scope.bind(TYPE, name.text, definition_of(head))
         elif isinstance(spec, ast.AbbreviationSpec):
             for binding in spec.bindings:  # Appendix A lets each see those before it.
-                self.bind(TYPE, binding.name.text, self.type_function(binding))
+                self.scope.bind(TYPE, binding.name.text, self.types.type_function(binding))
         elif isinstance(spec, ast.DatatypeSpec):
-            self.datatypes(spec.bindings, spec.withtypes)
+            self.datatypes.declare(spec.bindings, spec.withtypes)
         elif isinstance(spec, ast.ReplicationSpec):
-            self.replicate(spec.name, spec.original)
+            self.datatypes.replicate(spec.name, spec.original)
         elif isinstance(spec, ast.ExceptionSpec):
             for case in spec.descriptions:
                 check_constructor_name((), case.name, "exception")
-                scheme = self.exception_type(case.argument)
+                scheme = self.datatypes.exception_type(case.argument)
                 member = Value(scheme, EXCEPTION, NO_ACCESS)
-                self.bind(VALUE, case.name.text, declared_at(case.span, member))
+                self.scope.bind(VALUE, case.name.text, declared_at(case.span, member))
         elif isinstance(spec, ast.StructureSpec):
             self._structure_spec(spec)
         elif isinstance(spec, ast.Include):
             for included in spec.signatures:
-                self.open(Structure(self.fresh_signature(included).bindings, NO_ACCESS))
+                self.scope.open(Structure(self.fresh_signature(included).bindings, NO_ACCESS))
         else:
             assert isinstance(spec, ast.Sharing)
             specified.add_sharing(spec)
@@ -126,8 +145,8 @@ class Signatures(Declarations):
         structures: dict[str, Structure] = {}
         for description in spec.descriptions:
             check_new(structures, description.name, "structure")
-            first = len(self.new_names)
+            first = len(self.unifier.new_names)
             signature = self.fresh_signature(description.signature)
-            self.qualify(first, description.name.text)
+            self.unifier.qualify(first, description.name.text)
             structures[description.name.text] = Structure(signature.bindings, NO_ACCESS)
-        self.bind_all(STRUCTURE, structures)
+        self.scope.bind_all(STRUCTURE, structures)

@@ -4,41 +4,56 @@
 from __future__ import annotations
 
 from gvm.frontend.diagnostics import error, quoted
-from gvm.frontend.elaboration.scope import Scope, check_new
+from gvm.frontend.elaboration.checks import (
+    check_label,
+    check_new,
+    check_size,
+    type_named,
+)
+from gvm.frontend.elaboration.context import (
+    Context,
+    Recursion,
+)
 from gvm.frontend.elaboration.type_variables import ValueScope
-from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import Signature, TypeDefinition
-from gvm.frontend.statics.environment import Environment
 from gvm.frontend.statics.realisation import package_type
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
     GENERIC,
     Alias,
     Type,
     Variable,
     function_type,
+    qualified_name,
     record_type,
     resolve,
     tuple_type,
 )
+from gvm.frontend.statics.unification import Unifier
 from gvm.frontend.syntax import ast
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Container
 
+class TypeExpressions:
+    __slots__ = (
+        "aliases",
+        "parameters",
+        "quantified",
+        "recursion",
+        "scope",
+        "structure_depth",
+        "unifier",
+        "value_scope",
+    )
 
-class TypeExpressions(Scope):
-    __slots__ = ("depth", "parameters", "quantified", "value_scope")
-
-    def __init__(self, outer: Environment, serial: int, clock: int) -> None:
-        Scope.__init__(self, outer, serial, clock)
-        self.depth: int = 0  # How many structures we are in.
+    def __init__(self, context: Context) -> None:
+        self.scope: Scope = context.scope
+        self.unifier: Unifier = context.unifier
+        self.recursion: Recursion = context.recursion
+        self.structure_depth: int = 0  # How many structures we are in.
         self.value_scope: ValueScope | None = None
         self.parameters: dict[str, Type] = {}  # Of the type binding that we are in.
         self.quantified: dict[str, Type] | None = None  # By the `val` specification that we are in.
-
-    def signature(self, node: ast.SignatureExpr) -> Signature:
-        raise NotImplementedError
+        self.aliases: list[Alias] = []  # Those declared so far, for their structures to qualify.
 
     def type(self, node: ast.Type) -> Type:
         """(44) to (49)"""
@@ -57,14 +72,14 @@ class TypeExpressions(Scope):
                 fields[field.label] = self.type(field.type)
             return record_type(fields)
         assert isinstance(node, ast.PackageType)
-        return self.package(self.signature(node.signature))
+        return self.package(self.recursion.signature(node.signature))
 
     def package(self, signature: Signature) -> Type:
         outer = [*self.parameters.values(), *(self.quantified or {}).values()]
         return package_type(signature, outer)
 
     def _named_type(self, node: ast.NamedType) -> Type:
-        definition: TypeDefinition = self.type_named(node.name)
+        definition: TypeDefinition = type_named(self.scope, node.name)
         if len(node.arguments) != len(definition.parameters):
             raise error(
                 node.span,
@@ -75,8 +90,8 @@ class TypeExpressions(Scope):
         if not node.arguments:
             return definition.body
         arguments = [self.type(argument) for argument in node.arguments]
-        instance = self.substitute(definition.body, definition.parameters, arguments)
-        self.check_size(self.copied, node.span)
+        instance = self.unifier.substitute(definition.body, definition.parameters, arguments)
+        check_size(self.unifier.copied, node.span)
         body = definition.body
         if not isinstance(body, Alias) or body.operands is not definition.parameters:
             return instance
@@ -137,7 +152,9 @@ class TypeExpressions(Scope):
             definition = types[binding.name.text] = self.type_function(binding)
             body = definition.body
             # A structure's `type t = int` is for its signature, and would only obscure messages.
-            if not self.depth and not (isinstance(body, Alias) and body.name == binding.name.text):
+            if not self.structure_depth and not (
+                isinstance(body, Alias) and body.name == binding.name.text
+            ):
                 alias = Alias(binding.name.text, body)
                 alias.operands = definition.parameters
                 definition.body = alias
@@ -145,7 +162,7 @@ class TypeExpressions(Scope):
                 self.aliases.append(body)
         return types
 
-
-def check_label(seen: Container[str], label: str, span: Span) -> None:
-    if label in seen:
-        raise error(span, f"the label {quoted(label)} occurs twice")
+    def qualify_aliases(self, first: int, structure: str) -> None:
+        """Put a structure's name before those of `aliases[first:]`."""
+        for alias in self.aliases[first:]:
+            alias.name = qualified_name(structure, alias.name)

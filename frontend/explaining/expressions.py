@@ -3,53 +3,65 @@
 from __future__ import annotations
 
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
-from gvm.frontend.elaboration.scope import Scope
 from gvm.frontend.explaining import advice
 from gvm.frontend.explaining.clashes import Clash, head_of
 from gvm.frontend.source import Span
-from gvm.frontend.statics.bindings import VALUE, Value
+from gvm.frontend.statics.bindings import STRUCTURE, VALUE, Structure, Value
 from gvm.frontend.statics.builtin import BOOL, INT, REAL
 from gvm.frontend.statics.printing import TypePrinter
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import ARROW, GENERIC, Type, resolve
-from gvm.frontend.statics.unification import DIFFERENT
+from gvm.frontend.statics.unification import DIFFERENT, Unifier
 from gvm.frontend.syntax import ast
 
 _NEGATION = "negation is written `~`, as in `~1`; `-` only subtracts"
 _LETTERS = "abcdefgh"
 
 
-def misfit(scope: Scope, expected: Type, actual: Type, span: Span, headline: str) -> StaticError:
+def misfit(
+    unifier: Unifier, expected: Type, actual: Type, span: Span, headline: str
+) -> StaticError:
     """A pattern or an annotation, against what is known already."""
-    clash = Clash(scope, expected, actual)
+    clash = Clash(unifier, expected, actual)
     labels = [clash.origin(expected, span), clash.origin(actual, span)]
     return clash.error(span, headline, _present(labels))
 
 
 def wrong_type(
-    scope: Scope, expected: Type, actual: Type, node: ast.Expr, headline: str, cause: Label | None
+    scope: Scope,
+    unifier: Unifier,
+    expected: Type,
+    actual: Type,
+    node: ast.Expr,
+    headline: str,
+    cause: Label | None,
 ) -> StaticError:
     """`cause` is the phrase that `expected` is the type of."""
-    clash = Clash(scope, expected, actual)
+    clash = Clash(unifier, expected, actual)
     while isinstance(node, (ast.Let, ast.Sequence)):
         node = node.body if isinstance(node, ast.Let) else node.steps[-1]
     labels = [cause or clash.origin(expected, node.span), _source(scope, clash, node)]
     return clash.error(node.span, headline, _present(labels), advice.advice(clash))
 
 
-def wrong_call(scope: Scope, call: ast.Expr, function: Type, argument: Type) -> StaticError:
+def wrong_call(
+    scope: Scope, unifier: Unifier, call: ast.Expr, function: Type, argument: Type
+) -> StaticError:
     is_function = resolve(function).head is ARROW
     if isinstance(call, ast.Apply):
         if is_function:
-            return _wrong_argument(scope, call, function, argument)
+            return _wrong_argument(scope, unifier, call, function, argument)
         return _not_a_function(scope, call, function)
     assert isinstance(call, ast.Infix)
     if is_function:
-        return _wrong_operands(scope, call, resolve(function).arguments[0], argument)
+        return _wrong_operands(scope, unifier, call, resolve(function).arguments[0], argument)
     return _not_a_function(scope, ast.Apply(call.operator, call.right, call.span), function)
 
 
-def _wrong_argument(scope: Scope, node: ast.Apply, function: Type, argument: Type) -> StaticError:
-    clash = Clash(scope, resolve(function).arguments[0], argument)
+def _wrong_argument(
+    scope: Scope, unifier: Unifier, node: ast.Apply, function: Type, argument: Type
+) -> StaticError:
+    clash = Clash(unifier, resolve(function).arguments[0], argument)
     head, given = _spine(node.function)
     name, span = _function_name(head), node.argument.span
     culprit = node.argument
@@ -94,8 +106,10 @@ def _calling_advice(
     return []
 
 
-def _wrong_operands(scope: Scope, node: ast.Infix, parameter: Type, operands: Type) -> StaticError:
-    clash = Clash(scope, parameter, operands)
+def _wrong_operands(
+    scope: Scope, unifier: Unifier, node: ast.Infix, parameter: Type, operands: Type
+) -> StaticError:
+    clash = Clash(unifier, parameter, operands)
     name = node.operator.name
     left, right = operands.arguments
     operator = _value_of(scope, node.operator)
@@ -159,10 +173,10 @@ def _value_of(scope: Scope, node: ast.Expr) -> Value | None:
     """None also if the name was local to the phrase, which has ended."""
     if not isinstance(node, ast.Identifier):
         return None
-    try:
-        found = scope.look_up(VALUE, node.qualifiers, node.name, node.span)
-    except StaticError:
-        return None
+    steps = [*((STRUCTURE, name) for name in node.qualifiers), (VALUE, node.name)]
+    found = scope.find(*steps[0])
+    for step in steps[1:]:
+        found = found.member(*step) if isinstance(found, Structure) else None
     return found if isinstance(found, Value) else None
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend.diagnostics import Label, StaticError, error, quoted
-from gvm.frontend.elaboration.scope import UNBOUND, Scope
+from gvm.frontend.diagnostics import UNBOUND, Label, StaticError, error, quoted
 from gvm.frontend.explaining.spelling import nearest
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import NAMESPACES, STRUCTURE, TYPE, VALUE, Structure
+from gvm.frontend.statics.scope import Scope
 
 # What other languages call things.
 _FOREIGN = {
@@ -41,7 +41,7 @@ _MOST_OWNERS = 3
 
 def unbound(scope: Scope, namespace: int, name: str, span: Span) -> StaticError:
     labels, hints = _later_declaration(namespace, name, span)
-    known = [*scope.visible[namespace], *scope.outer.names(namespace)]
+    known = scope.names(namespace)
     near = nearest(name, known)
     if namespace == TYPE:
         near = _FOREIGN_TYPES.get(name, near)

@@ -18,6 +18,8 @@ NEVER = 0
 WITH_ARGUMENTS = 1
 ALWAYS = 2
 
+_LONGEST_NAME = 200
+
 
 class TypeName:
     """A generative type constructor; compared by identity."""
@@ -56,16 +58,17 @@ class BasisName(TypeName):
 class Type:
     """`head` applied to `arguments`, unless `link` leads to the type that this one stands for."""
 
-    __slots__ = ("arguments", "copy", "head", "level", "link", "mark")
+    __slots__ = ("arguments", "equal", "head", "instance", "level", "link", "visitor")
 
     def __init__(self, head: TypeName, arguments: list[Type], level: int) -> None:
         self.head = head
         self.arguments = arguments
         self.level = level
         self.link: Type | None = None
-        # The last walk to come by, and what it made of this type: types share their parts.
-        self.mark: object = None
-        self.copy: Type | None = None
+        # Types share their parts, so the unifier must recognise one that it has already met.
+        self.visitor: object = None  # The token of the last walk to come by.
+        self.instance: Type | None = None  # What the last instantiation made of it.
+        self.equal: Type | None = None  # The last type that it was unified with.
 
 
 class Variable(Type):
@@ -78,8 +81,9 @@ class Variable(Type):
         self.arguments = NO_TYPES
         self.level = level
         self.link = None
-        self.mark = None
-        self.copy = None
+        self.visitor = None
+        self.instance = None
+        self.equal = None
         self.equality = equality
         self.name = name
         self.origin: Span | None = None  # The phrase that solved or narrowed it, for messages.
@@ -138,6 +142,11 @@ def applied(head: TypeName, arguments: list[Type]) -> Type:
 def function_type(parameter: Type, result: Type) -> Type:
     level = parameter.level if parameter.level > result.level else result.level
     return Type(ARROW, [parameter, result], level)
+
+
+def qualified_name(structure: str, name: str) -> str:
+    """How messages name a structure's type. Nested modules could make that grow without end."""
+    return f"{structure}.{name}" if len(name) < _LONGEST_NAME else name
 
 
 def label_order(label: str) -> tuple[int, int, str]:

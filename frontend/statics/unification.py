@@ -20,6 +20,7 @@ from gvm.frontend.statics.types import (
     Variable,
     applied,
     parts,
+    qualified_name,
     resolve,
 )
 
@@ -28,9 +29,6 @@ DIFFERENT = 0
 CIRCULAR = 1
 NO_EQUALITY = 2
 ESCAPES = 3
-
-# The mark of a type that was found equal to its `copy`.
-_UNIFIED = object()
 
 # What a copy makes of a bound variable.
 _FRESH = 0
@@ -63,6 +61,17 @@ class Unifier:
         self.new_names.append(head)
         return head
 
+    def flexible(self, fields: dict[str, Type]) -> Type:
+        """A record type that has these fields, and perhaps more."""
+        record: Variable = self.fresh()
+        record.fields = fields
+        return record
+
+    def qualify(self, first: int, structure: str) -> None:
+        """Put a structure's name before those of `new_names[first:]`."""
+        for head in self.new_names[first:]:
+            head.name = qualified_name(structure, head.name)
+
     def same_packages(self, first: Type, second: Type) -> bool:
         """Are these, with different heads, packages of equivalent signatures?"""
         raise NotImplementedError
@@ -81,14 +90,13 @@ class Unifier:
         if first.head is not second.head or first.head is VARIABLE:
             return self.same_packages(first, second) or self._fail(DIFFERENT, first, second)
         count: int = len(first.arguments)
-        if count == 0 or (first.copy is second and first.mark is _UNIFIED):
+        if count == 0 or first.equal is second:
             return True
         for index in range(count):
             if not self.unify(first.arguments[index], second.arguments[index]):
                 return False
         # Types that share parts would otherwise take exponential time.
-        first.mark = _UNIFIED
-        first.copy = second
+        first.equal = second
         return True
 
     def _fail(self, fault: int, culprit: Type, opponent: Type | None) -> bool:
@@ -176,8 +184,8 @@ class Unifier:
 
     def _confine(self, original: Type, level: int, absent: Variable | None) -> bool:
         subject: Type = resolve(original)
-        if subject.level >= level and subject.mark is not self.walk:
-            subject.mark = self.walk
+        if subject.level >= level and subject.visitor is not self.walk:
+            subject.visitor = self.walk
             if subject is absent:
                 return self._fail(CIRCULAR, subject, None)
             newest: int = subject.head.level
@@ -204,7 +212,7 @@ class Unifier:
 
     def _require_equality(self, original: Type) -> bool:
         subject: Type = resolve(original)
-        if subject.mark is self.walk or subject.head.equality == ALWAYS:
+        if subject.visitor is self.walk or subject.head.equality == ALWAYS:
             return True
         if isinstance(subject, Variable):
             if subject.equality or subject.level == GENERIC:
@@ -216,7 +224,7 @@ class Unifier:
         elif subject.head.equality == NEVER:
             return self._fail(NO_EQUALITY, subject, None)
         if subject.arguments:  # The built-in constants belong to all sessions, so bear no marks.
-            subject.mark = self.walk
+            subject.visitor = self.walk
         for part in parts(subject):  # noqa: SIM110
             if not self._require_equality(part):
                 return False
@@ -229,8 +237,8 @@ class Unifier:
 
     def _generalise(self, original: Type, level: int) -> None:
         subject: Type = resolve(original)
-        if level <= subject.level != GENERIC and subject.mark is not self.walk:
-            subject.mark = self.walk
+        if level <= subject.level != GENERIC and subject.visitor is not self.walk:
+            subject.visitor = self.walk
             newest: int = subject.head.level
             if isinstance(subject, Variable):
                 newest = subject.level if subject.choices else GENERIC
@@ -262,8 +270,8 @@ class Unifier:
         self.walk = object()
         for index in range(len(parameters)):
             parameter: Type = parameters[index]
-            parameter.mark = self.walk
-            parameter.copy = arguments[index]
+            parameter.visitor = self.walk
+            parameter.instance = arguments[index]
         return self._copy(body, _KEPT)
 
     def _copy(self, original: Type, mode: int) -> Type:
@@ -272,15 +280,15 @@ class Unifier:
         subject: Type = resolve(original)
         if subject.level != GENERIC:
             return subject
-        copy: Type | None = subject.copy
-        if subject.mark is self.walk and copy is not None:
+        copy: Type | None = subject.instance
+        if subject.visitor is self.walk and copy is not None:
             return copy
         if isinstance(subject, Variable):
             copy = subject if mode == _KEPT else self._copy_variable(subject, mode)
         else:
             copy = applied(subject.head, [self._copy(part, mode) for part in subject.arguments])
-        subject.mark = self.walk
-        subject.copy = copy
+        subject.visitor = self.walk
+        subject.instance = copy
         self.copied += 1
         return copy
 

@@ -14,13 +14,14 @@ from gvm.frontend.statics.bindings import (
     Binding,
     Bindings,
     Layout,
+    PackageName,
     Signature,
     Structure,
     TypeDefinition,
     Value,
 )
 from gvm.frontend.statics.descriptors import describe
-from gvm.frontend.statics.realisation import Realisation
+from gvm.frontend.statics.realisation import Realisation, package_signature
 from gvm.frontend.statics.types import NEVER, Type, TypeName, Variable, resolve
 from gvm.frontend.statics.unification import Unifier
 
@@ -191,6 +192,24 @@ class Match:
         problem = f"the {_kind(specified)} {quoted(path + name)} has the wrong type"
         self._clashing(problem, expected, actual, specified, found)
         return False
+
+
+class PackageUnifier(Unifier):
+    """Also unifies package types, which takes signature matching."""
+
+    __slots__ = ()
+
+    def same_packages(self, first: Type, second: Type) -> bool:
+        if not (isinstance(first.head, PackageName) and isinstance(second.head, PackageName)):
+            return False
+        one = package_signature(self, first.head, first.arguments)
+        other = package_signature(self, second.head, second.arguments)
+        try:
+            Match(self, one, None, "").check(other.bindings)
+            Match(self, other, None, "").check(one.bindings)
+        except StaticError:
+            return False
+        return True
 
 
 def _kind(value: Value) -> str:

@@ -7,24 +7,25 @@ that mentions it.
 
 from __future__ import annotations
 
-from gvm.frontend.elaboration.scope import UNKNOWN, Scope
+from gvm.frontend.elaboration.context import Problems
 from gvm.frontend.statics import bindings
 from gvm.frontend.statics.bindings import FUNCTOR, SIGNATURE, STRUCTURE, TYPE, VALUE, Value
+from gvm.frontend.statics.scope import UNKNOWN, Scope
 from gvm.frontend.syntax import ast
 
 
-def forget(scope: Scope, node: ast.Declaration) -> None:
+def forget(scope: Scope, problems: Problems, node: ast.Declaration) -> None:
     if isinstance(node, (ast.Val, ast.Fun, ast.TopExpression)):
         for name in _variables(scope, node):
             any_type = bindings.bound_variables(1)[0]
             scope.bind(VALUE, name, Value(any_type, bindings.UNTYPED, bindings.NO_ACCESS))
         return
-    scope.wrecks += 1
+    problems.lost_declarations += 1
     for namespace, declared in _other_names(node):
         scope.bind(namespace, declared.text, UNKNOWN)
     if isinstance(node, (ast.Local, ast.Abstype)):
         for inner in node.body:
-            forget(scope, inner)
+            forget(scope, problems, inner)
 
 
 def _variables(scope: Scope, node: ast.Val | ast.Fun | ast.TopExpression) -> list[str]:
