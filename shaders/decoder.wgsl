@@ -1,14 +1,26 @@
-// Decodes and validates UTF-8, into one code point and one flag for each byte.
+// Decodes and validates UTF-8, into one code point and one flag for each byte. Then reduces each
+// byte and its look-ahead to a symbol of the lexer's automaton.
 //
 // A sequence is at most four bytes, so each byte's part in one shows from its neighbours. As in
 // Python, the longest start of a sequence counts as one invalid sequence. CR and LF are left alone.
 
 @group(0) @binding(0) var<storage> bytes: array<u32>;
 @group(0) @binding(1) var<storage> ends: array<u32>;  // A bit for each zero byte that ends a text.
-@group(0) @binding(2) var<storage, read_write> codepoints: array<u32>;
-@group(0) @binding(3) var<storage, read_write> vflags: array<u32>;
+@group(0) @binding(2) var<storage> automaton: Automaton;
+@group(0) @binding(3) var<storage, read_write> codepoints: array<u32>;
+@group(0) @binding(4) var<storage, read_write> vflags: array<u32>;  // Four to a word.
+@group(0) @binding(5) var<storage, read_write> symbols: array<u32>;  // Likewise.
+
+// The values of `vflags`.
+const FLAG_CONTINUATION = 0u;
+const FLAG_VALID = 1u;
+const FLAG_INVALID = 2u;
+const FLAG_END = 3u;
 
 const REPLACEMENT = 0xFFFDu;
+const OPEN = 40u;
+const CLOSE = 41u;
+const ASTERISK = 42u;
 
 struct Sequence { length: u32, flag: u32, codepoint: u32 }
 
@@ -57,9 +69,44 @@ fn decode(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= arrayLength(&bytes) {
         return;
     }
+    var flags = 0u;
     for (var position = id.x * 4u; position < id.x * 4u + 4u; position++) {
         let found = decoded(position);
         codepoints[position] = found.codepoint;
-        vflags[position] = found.flag;
+        flags |= found.flag << (position % 4u * 8u);
     }
+    vflags[id.x] = flags;
+}
+
+fn input_at(position: u32) -> u32 {
+    let byte = byte_at(position);
+    switch extractBits(vflags[position / 4u], position % 4u * 8u, 8u) {
+        case FLAG_CONTINUATION: { return CONTINUATION; }
+        case FLAG_INVALID: { return MALFORMED; }
+        case FLAG_END: { return END; }
+        default: {}
+    }
+    if byte == CLOSE && byte_at(position - 1u) == ASTERISK && byte_at(position - 2u) != OPEN {
+        return CLOSER;
+    }
+    return byte;
+}
+
+// One thread for four bytes.
+@compute @workgroup_size(THREADS)
+fn classify(@builtin(global_invocation_id) id: vec3<u32>) {
+    if id.x == 0u || id.x + 1u >= arrayLength(&bytes) {
+        return;
+    }
+    var packed = 0u;
+    var second = automaton.CLASSES[byte_at(id.x * 4u + 1u)];
+    for (var index = 0u; index < 4u; index++) {
+        let position = id.x * 4u + index;
+        let third = automaton.CLASSES[byte_at(position + 2u)];
+        let outlook = automaton.OUTLOOKS[second * CLASS_COUNT + third];
+        let here = automaton.CLASSES[input_at(position)];
+        packed |= automaton.SYMBOLS[here * OUTLOOK_COUNT + outlook] << (index * 8u);
+        second = third;
+    }
+    symbols[id.x] = packed;
 }

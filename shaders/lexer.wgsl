@@ -36,56 +36,20 @@ struct Row { first: u32, count: u32, table: u32, table_size: u32 }
 
 struct Level { row: Row, children: Row, threads_per_node: u32, is_carry: u32, origin: u32 }
 
+// WebGPU guarantees a shader no more storage buffers than these eight.
 @group(0) @binding(0) var<storage> bytes: array<u32>;
 @group(0) @binding(1) var<storage> automaton: Automaton;
 @group(0) @binding(2) var<storage> codepoints: array<u32>;
-@group(0) @binding(3) var<storage> vflags: array<u32>;
-@group(0) @binding(4) var<storage, read_write> symbols: array<u32>;
-@group(0) @binding(5) var<storage, read_write> nodes: array<Node>;
-@group(0) @binding(6) var<storage, read_write> exits: array<u32>;
-@group(0) @binding(7) var<storage, read_write> tokens: array<Token>;
-@group(0) @binding(8) var<storage, read_write> counters: array<Counters>;
-@group(0) @binding(9) var<uniform> level: Level;
+@group(0) @binding(3) var<storage> symbols: array<u32>;
+@group(0) @binding(4) var<storage, read_write> nodes: array<Node>;
+@group(0) @binding(5) var<storage, read_write> exits: array<u32>;
+@group(0) @binding(6) var<storage, read_write> tokens: array<Token>;
+@group(0) @binding(7) var<storage, read_write> counters: array<Counters>;
+@group(0) @binding(8) var<uniform> level: Level;
 
 const CHUNK_WORDS = CHUNK / 4u;
-const OPEN = 40u;
-const CLOSE = 41u;
-const ASTERISK = 42u;
 
 // ---- Symbols and steps
-
-fn input_at(position: u32) -> u32 {
-    let byte = byte_at(position);
-    switch vflags[position] {
-        case FLAG_CONTINUATION: { return CONTINUATION; }
-        case FLAG_INVALID: { return MALFORMED; }
-        case FLAG_END: { return END; }
-        default: {}
-    }
-    if byte == CLOSE && byte_at(position - 1u) == ASTERISK && byte_at(position - 2u) != OPEN {
-        return CLOSER;
-    }
-    return byte;
-}
-
-// One thread for four bytes.
-@compute @workgroup_size(THREADS)
-fn classify(@builtin(global_invocation_id) id: vec3<u32>) {
-    if id.x == 0u || id.x + 1u >= arrayLength(&bytes) {
-        return;
-    }
-    var packed = 0u;
-    var second = automaton.CLASSES[byte_at(id.x * 4u + 1u)];
-    for (var index = 0u; index < 4u; index++) {
-        let position = id.x * 4u + index;
-        let third = automaton.CLASSES[byte_at(position + 2u)];
-        let outlook = automaton.OUTLOOKS[second * CLASS_COUNT + third];
-        let here = automaton.CLASSES[input_at(position)];
-        packed |= automaton.SYMBOLS[here * OUTLOOK_COUNT + outlook] << (index * 8u);
-        second = third;
-    }
-    symbols[id.x] = packed;
-}
 
 fn symbol_at(position: u32) -> u32 {
     return extractBits(symbols[position / 4u], position % 4u * 8u, 8u);

@@ -16,19 +16,38 @@ CHUNK = 64  # The bytes that one thread lexes.
 FAN_OUT = 16
 THREADS = 128  # In a workgroup.
 
+# What WebGPU guarantees of every device. wgpu would otherwise ask for all that this adapter has,
+# and hide a shader's need for more.
+MAX_BINDING_BYTES = 128 << 20
+_DEFAULT_LIMITS = {
+    "max-bind-groups": 4,
+    "max-buffer-size": 256 << 20,
+    "max-compute-invocations-per-workgroup": 256,
+    "max-compute-workgroup-size-x": 256,
+    "max-compute-workgroup-storage-size": 16 << 10,
+    "max-compute-workgroups-per-dimension": 65535,
+    "max-storage-buffer-binding-size": MAX_BINDING_BYTES,
+    "max-storage-buffers-per-shader-stage": 8,
+    "max-uniform-buffer-binding-size": 64 << 10,
+    "max-uniform-buffers-per-shader-stage": 12,
+}
+
 _READ, _WRITE = "read-only-storage", "storage"
 # Each shader's buffers, in the order of their bindings.
 _BINDINGS = {
-    "decoder": {"bytes": _READ, "ends": _READ, "codepoints": _WRITE, "vflags": _WRITE},
+    "decoder": {
+        **dict.fromkeys(("bytes", "ends", "automaton"), _READ),
+        **dict.fromkeys(("codepoints", "vflags", "symbols"), _WRITE),
+    },
     "lexer": {
-        **dict.fromkeys(("bytes", "automaton", "codepoints", "vflags"), _READ),
-        **dict.fromkeys(("symbols", "nodes", "exits", "tokens", "counters"), _WRITE),
+        **dict.fromkeys(("bytes", "automaton", "codepoints", "symbols"), _READ),
+        **dict.fromkeys(("nodes", "exits", "tokens", "counters"), _WRITE),
         "level": "uniform",
     },
 }
 _KERNELS = {
-    "decoder": "decode",
-    "lexer": "classify summarise compose spread_states count add_tallies spread_tallies emit",
+    "decoder": "decode classify",
+    "lexer": "summarise compose spread_states count add_tallies spread_tallies emit",
 }
 _DRIVER_HINT = (
     "install your GPU's Vulkan driver, or a software one: "
@@ -52,7 +71,7 @@ class Device:
         self._layouts: dict[str, Any] = {}
         declarations, tables = wgsl_declarations()
         try:
-            self.handle: Any = adapter.request_device_sync(required_limits=adapter.limits)
+            self.handle: Any = adapter.request_device_sync(required_limits=_DEFAULT_LIMITS)
             self.automaton = self.handle.create_buffer_with_data(data=tables, usage="STORAGE")
             for shader in _BINDINGS:
                 self._compile(shader, declarations)

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from gvm.frontend.lexing.definition import MODES
-from gvm.frontend.lexing.device import CHUNK, FAN_OUT, THREADS, Device
+from gvm.frontend.lexing.device import CHUNK, FAN_OUT, MAX_BINDING_BYTES, THREADS, Device
 from gvm.frontend.lexing.records import RECORD_BYTES, Records, check_size
 
-_MAX_PIECE = 16 << 20  # Room for its tokens takes 32 times as much.
+_MAX_PIECE = MAX_BINDING_BYTES // RECORD_BYTES  # Each byte may be a token.
 _NODE_BYTES = 60
 _ORIGIN_OFFSET = 40  # Within a `Level`.
 
@@ -28,14 +28,11 @@ class _Row(NamedTuple):
 
 
 class GpuLexer:
-    """`piece_bytes` is a multiple of CHUNK; by default, as many as the device's limits allow."""
+    """`piece_bytes` is a multiple of CHUNK; by default, as many as WebGPU's limits allow."""
 
     def __init__(self, device: Device, piece_bytes: int = _MAX_PIECE) -> None:
         self.device = device
-        limits = device.handle.limits
-        binding = min(limits["max-storage-buffer-binding-size"], limits["max-buffer-size"])
-        dispatch = limits["max-compute-workgroups-per-dimension"] * THREADS * 4 - 2 * CHUNK
-        self.piece_bytes = min(piece_bytes, binding // RECORD_BYTES, dispatch) // CHUNK * CHUNK
+        self.piece_bytes = min(piece_bytes, _MAX_PIECE) // CHUNK * CHUNK
         self.device_seconds = 0.0  # In all, from each submission until its work was seen to end.
         self._prepared: dict[bytes, Records] = {}
 
@@ -99,21 +96,9 @@ class _Job:
         self._handle = device.handle
         chunks, padded = piece // CHUNK, piece + 2 * CHUNK
         rows = _rows(chunks)
-        root = rows[-1]
-        sizes = {
-            "bytes": padded,
-            "ends": padded // 8,
-            "codepoints": padded * 4,
-            "vflags": padded * 4,
-            "symbols": padded,
-            "nodes": (root.first + 1) * _NODE_BYTES,
-            "exits": (root.table + root.table_size) * 4,
-            "tokens": piece * RECORD_BYTES,
-            "counters": texts * RECORD_BYTES,
-        }
         self._buffers = {
             name: self._handle.create_buffer(size=size, usage="STORAGE|COPY_SRC|COPY_DST")
-            for name, size in sizes.items()
+            for name, size in buffer_sizes(piece, texts).items()
         }
         self._staging = self._handle.create_buffer(size=4, usage="MAP_READ|COPY_DST")
 
@@ -130,9 +115,10 @@ class _Job:
         shared = {**self._buffers, "automaton": device.automaton}
         groups = [device.bind("lexer", {**shared, "level": level}) for level in levels]
         upwards, downwards = range(1, len(rows) - 1), range(len(rows) - 1, 0, -1)
+        decoder = device.bind("decoder", shared)
         steps = [
-            ("decode", device.bind("decoder", shared), padded // 4),
-            ("classify", groups[0], padded // 4),
+            ("decode", decoder, padded // 4),
+            ("classify", decoder, padded // 4),
             ("summarise", groups[0], chunks),
             *(("compose", groups[h], rows[h].nodes * widths[h]) for h in upwards),
             *(("spread_states", groups[h], rows[h].nodes) for h in downwards),
@@ -182,6 +168,22 @@ class _Job:
         buffers: list[Any] = [*self._buffers.values(), self._staging]
         for buffer in buffers:
             buffer.destroy()
+
+
+def buffer_sizes(piece: int, texts: int) -> dict[str, int]:
+    """The bytes of device memory that lexing a piece takes."""
+    padded, root = piece + 2 * CHUNK, _rows(piece // CHUNK)[-1]
+    return {
+        "bytes": padded,
+        "ends": padded // 8,
+        "codepoints": padded * 4,
+        "vflags": padded,
+        "symbols": padded,
+        "nodes": (root.first + 1) * _NODE_BYTES,
+        "exits": (root.table + root.table_size) * 4,
+        "tokens": piece * RECORD_BYTES,
+        "counters": texts * RECORD_BYTES,
+    }
 
 
 def _rows(chunks: int) -> list[_Row]:

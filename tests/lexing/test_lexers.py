@@ -12,7 +12,7 @@ from gvm.frontend.diagnostics import DeviceError, StaticError
 from gvm.frontend.lexing import cpu
 from gvm.frontend.lexing.definition import WORDS
 from gvm.frontend.lexing.device import CHUNK, Device
-from gvm.frontend.lexing.gpu import GpuLexer
+from gvm.frontend.lexing.gpu import GpuLexer, buffer_sizes
 from gvm.frontend.lexing.records import COUNTER_FIELDS, TOKEN_FIELDS
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import literals, tokens
@@ -187,8 +187,8 @@ def test_tokens_cross_pieces(device):
 
 
 def test_long_tokens_cross_pieces_past_the_binding_limit(device):
-    """On Mesa a binding has room for the tokens of 4 MiB."""
-    lexer, size = GpuLexer(device, 4 << 20), 1 << 20
+    """A binding has room for the tokens of 4 MiB."""
+    lexer, size = GpuLexer(device), 1 << 20
     comment, string = b"(*" + b'"\n' * (size // 2) + b"*)", b'"' + b"(*" * (size // 2) + b'"'
     text = b";" * (size + 9) + comment + string + b"a" * size
     assert len(text) > lexer.piece_bytes
@@ -210,6 +210,17 @@ def test_a_project_is_one_batch(device, tmp_path, monkeypatch, name, content):
     monkeypatch.delattr(cpu, "lex")
     FrontEnd().check(request)
     assert list(map(len, batches)) == [3]
+
+
+def test_the_shaders_run_within_the_default_limits_of_webgpu(device):
+    assert device.handle.limits["max-storage-buffers-per-shader-stage"] == 8
+    assert device.handle.limits["max-storage-buffer-binding-size"] == 128 << 20
+
+
+def test_the_page_gives_the_memory_that_a_piece_takes():
+    piece = 4 << 20
+    each_byte = round(sum(buffer_sizes(piece, 1).values()) / piece)
+    assert f"takes {each_byte} bytes of device memory" in (ROOT / "docs/gpu-lexer.md").read_text()
 
 
 def test_a_lost_device_is_an_error():
