@@ -34,7 +34,7 @@ _FIB_MAX_HEAP = 1 << 30
 def bench(options: Options) -> int:
     workloads, collectors = _workloads(options), _collectors(options)
     # The workloads differ only in their arguments.
-    request = Request(workloads[0].files, None, options.path_variables)
+    request = Request(workloads[0].files, None, options.compiling)
     jobs = [(workload, collector) for workload in workloads for collector in collectors]
     if options.settings.backend == "vm":
         # This reports static errors and missing libraries, and warms the children's cache.
@@ -75,7 +75,7 @@ def _workloads(options: Options) -> list[Workload]:
     if options.fib_arguments:
         raise UsageError("--n is for the built-in program; a FILE's arguments go after `--`")
     name, arguments = Path(options.files[-1]).name, list(map(os.fsdecode, settings.arguments))
-    return [Workload(name, options.files, arguments, options.path_variables, settings.libraries)]
+    return [Workload(name, options.files, arguments, options.compiling, settings.libraries)]
 
 
 def _collectors(options: Options) -> list[str]:

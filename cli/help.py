@@ -11,6 +11,7 @@ from gvm.cli.options import (
     FIB_ARGUMENTS,
     OPTIONS,
 )
+from gvm.program import CompileOptions
 
 _USAGES = {
     "run": "gvm run [OPTION...] FILE... [-e EXPR] [-- ARG...]",
@@ -58,6 +59,7 @@ def _option_line(name: str, command: str) -> str:
         "--max-heap": format_size(settings.max_heap),
         "--max-stack": format_size(settings.max_stack),
         "--backend": "" if command == "build" else settings.backend,
+        "--warnings": CompileOptions().warnings,
         "--steps": DEFAULT_STEPS,
         "--runs": DEFAULT_RUNS,
         "--n": ",".join(map(str, FIB_ARGUMENTS)),

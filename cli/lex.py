@@ -24,7 +24,7 @@ _PIECES_PER_WRITE = 4096
 
 def lex(options: Options) -> int:
     request = options.request()
-    sources = large_stack.call(lambda: find_sources(request, Files(request.path_variables)))
+    sources = large_stack.call(lambda: find_sources(request, Files()))
     texts = [source.data for source in sources]
     if "--bench" in options.given:
         from gvm.cli.lex_bench import bench

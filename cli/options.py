@@ -6,7 +6,7 @@ import os
 
 from gvm.backends.settings import BACKENDS, SCRIPTS, TARGET_MODULES, Settings, parse_size
 from gvm.gc.registry import BUILT_IN, import_plugin
-from gvm.program import Request, Text
+from gvm.program import CompileOptions, Request, Text
 
 COMMANDS = {
     "run": "compile a program and run it",
@@ -20,6 +20,7 @@ COMMANDS = {
     "bench": "compare the collectors on time and memory",
 }
 STAGES = ("ast", "types", "ir", "opt", "bytecode")
+WARNING_MODES = ("none", "new", "all", "error")
 DEFAULT_STEPS = 1000
 DEFAULT_RUNS = 3
 FIB_ARGUMENTS = [5, 10, 20, 30, 35, 40]
@@ -53,6 +54,11 @@ OPTIONS = {
     "--backend": ("NAME", "run build bench", ", ".join(BACKENDS)),
     "--lexer": ("NAME", "run check build dump lex heap", "what finds the tokens: cpu, gpu"),
     "--path-var": ("NAME=DIR", _ALL, "set $(NAME) in .mlb and .cm files; may be repeated"),
+    "--path-map": ("FILE", _ALL, "read path variables from FILE, one on each line"),
+    "--define": ("NAME[=N]", _ALL, "set a variable for `#if` in .cm files; may be repeated"),
+    "--allow-tools": ("", _ALL, "let .cm files run commands, such as make"),
+    "--entry": ("NAME", "run check build dump heap bench", "a function to call, such as Main.main"),
+    "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
     "--no-cache": ("", "run heap", "neither read nor write the cache of compiled programs"),
     "--help": ("", _ALL, "show this help"),
@@ -79,7 +85,7 @@ class Options:
         self.given: list[str] = []  # The options' names. That is all there is to a plain flag.
         self.files: list[str] = []
         self.expression: bytes | None = None
-        self.path_variables: dict[str, str] = {}
+        self.compiling = CompileOptions()
         self.settings = Settings()
         self.stage = ""
         self.output = ""
@@ -101,7 +107,7 @@ class Options:
     def request(self) -> Request:
         """Reads standard input, if it is one of the files, and opens the GPU lexer's device."""
         files = [_standard_input() if file == "-" else file for file in self.files]
-        request = Request(files, self.expression, self.path_variables)
+        request = Request(files, self.expression, self.compiling)
         request.is_library = "--library" in self.given
         if self.lexer == "gpu":
             from gvm.frontend.lexing.device import Device
@@ -152,7 +158,7 @@ def _read_option(options: Options, word: str, pending: list[str]) -> None:
 
 
 def _apply(options: Options, name: str, value: str) -> None:
-    settings = options.settings
+    settings, compiling = options.settings, options.compiling
     match name:
         case "-e":
             if options.expression is not None:
@@ -188,7 +194,26 @@ def _apply(options: Options, name: str, value: str) -> None:
             variable, equals, folder = value.partition("=")
             if not variable or not equals:
                 raise UsageError(f"--path-var needs NAME=DIR, not {value!r}")
-            options.path_variables[variable] = folder
+            compiling.path_variables[variable] = folder
+        case "--path-map":
+            compiling.path_maps.append(value)
+        case "--define":
+            variable, equals, number = value.partition("=")
+            if not variable.replace("'", "_").isidentifier():
+                raise UsageError(f"--define needs NAME or NAME=N, not {value!r}")
+            compiling.cm_variables[variable] = (
+                _whole_number(name, number, 0, 10**18) if equals else 1
+            )
+        case "--allow-tools":
+            compiling.allows_tools = True
+        case "--entry":
+            if not all(part.replace("'", "_").isidentifier() for part in value.split(".")):
+                raise UsageError(
+                    f"--entry needs the name of a function, such as Main.main, not {value!r}"
+                )
+            compiling.entry = value
+        case "--warnings":
+            compiling.warnings = _choice("mode for warnings", value, WARNING_MODES)
         case "--link":
             settings.libraries.append(value)
 
@@ -233,6 +258,8 @@ def _check(options: Options) -> None:
         raise UsageError("build needs -o FILE")
     if "--library" in given and settings.backend not in SCRIPTS:
         raise UsageError("--library is only for build, with --backend: " + ", ".join(SCRIPTS))
+    if "--entry" in given and (options.expression is not None or "--library" in given):
+        raise UsageError("--entry cannot be used with -e or --library")
     if "--library" in given and options.expression is not None:
         raise UsageError("--library cannot be used with -e")
 

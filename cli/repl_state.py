@@ -33,7 +33,7 @@ class Repl:
         if self._evaluator is None:
             from gvm.toplevel.evaluator import Evaluator
 
-            self._evaluator = Evaluator(self.options.settings, self.options.path_variables, self)
+            self._evaluator = Evaluator(self.options.settings, self.options.compiling, self)
         return self._evaluator
 
     def width(self) -> int:

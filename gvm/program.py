@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
 
     from gvm.frontend.lexing.gpu import GpuLexer
 
@@ -21,37 +24,93 @@ class Text:
         self.data = data
 
 
+class CompileOptions:
+    """The choices that decide what a program's files mean. All are part of the cache's key."""
+
+    def __init__(
+        self,
+        *,
+        path_variables: Mapping[str, str] | None = None,
+        path_maps: Sequence[str] = (),
+        cm_variables: Mapping[str, int] | None = None,
+        allows_tools: bool = False,
+        default_types: Sequence[str] = (),
+        entry: str = "",
+        warnings: str = "new",
+    ) -> None:
+        self.path_variables = dict(path_variables or {})
+        self.path_maps = list(path_maps)  # Files that set more path variables.
+        self.cm_variables = dict(cm_variables or {})  # For `#if` in CM descriptions.
+        self.allows_tools = allows_tools  # May a CM description run commands?
+        self.default_types = list(default_types)
+        self.entry = entry  # A function to call once the files have run.
+        self.warnings = warnings  # "none", "new", "all" or "error".
+
+
 class Request:
     """Files to load in order, then perhaps an expression whose value is wanted as text."""
 
-    __slots__ = ("expression", "files", "is_library", "is_profiled", "lexer", "path_variables")
+    __slots__ = ("expression", "files", "is_library", "is_profiled", "lexer", "options")
 
     def __init__(
         self,
         files: Sequence[str | Text] = (),
         expression: bytes | None = None,
-        path_variables: Mapping[str, str] | None = None,
+        options: CompileOptions | None = None,
     ) -> None:
         self.files = list(files)
         self.expression = expression
-        self.path_variables = dict(path_variables or {})
+        self.options = options or CompileOptions()
         self.lexer: GpuLexer | None = None  # If not the CPU's.
         self.is_library = False  # Then the members of the structure `Export` are wanted.
         self.is_profiled = False  # Then every op says where it was written.
 
 
-class Inputs:
-    """All that the compiler looked at."""
+# What the compiler may ask of its surroundings, besides the content of a file.
+_QUESTIONS: dict[str, Callable[[str], Any]] = {
+    "variable": os.environ.get,
+    "exists": os.path.exists,
+    "is folder": os.path.isdir,
+    "real path": os.path.realpath,
+    "entries": lambda folder: sorted(os.listdir(folder)),
+    "owner": lambda path: os.stat(path).st_uid,
+    "modified": lambda path: os.stat(path).st_mtime_ns,
+}
 
-    __slots__ = ("absent", "files", "imports", "texts", "variables")
+
+def _answer(question: str, subject: str) -> Any:
+    try:
+        return _QUESTIONS[question](subject)
+    except OSError:
+        return None
+
+
+class Inputs:
+    """All that the compiler looked at. While none of it changes, the result would be the same."""
+
+    __slots__ = ("files", "imports", "is_repeatable", "observations", "texts")
 
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
         self.texts: dict[str, bytes] = {}  # The sources that are not files.
-        self.absent: set[str] = set()  # Files that were looked for and not found.
-        self.variables: dict[str, str | None] = {}  # Of the environment.
+        self.observations: dict[tuple[str, str], Any] = {}  # The answers that `observe` gave.
+        self.is_repeatable = True
         # The C functions to link: a description, and the file, start and end of its `_import`.
         self.imports: list[tuple[bytes, str, int, int]] = []
+
+    def observe(self, question: str, subject: str) -> Any:
+        """Ask about a path or an environment variable. A failure gives None."""
+        if (question, subject) not in self.observations:
+            self.observations[question, subject] = _answer(question, subject)
+        return self.observations[question, subject]
+
+    def observations_hold(self) -> bool:
+        return all(_answer(*asked) == answer for asked, answer in self.observations.items())
+
+    def note_side_effects(self) -> None:
+        """A command is about to run, which may read and change anything."""
+        self.is_repeatable = False
+        self.observations.clear()
 
     def sources(self) -> dict[str, bytes]:
         """By the names that diagnostics and traces use."""

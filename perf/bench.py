@@ -17,6 +17,7 @@ from typing import Any
 from gvm.backends.c import driver as native
 from gvm.backends.settings import Settings
 from gvm.perf.measure import RSS_UNIT, environment, measure
+from gvm.program import CompileOptions
 from gvm.reports.units import percentile
 
 GRAPH_FIB = str(Path(__file__).with_name("graph_fib.sml"))
@@ -48,7 +49,7 @@ class Workload:
     name: str
     files: list[str]
     arguments: list[str]
-    path_variables: dict[str, str] = field(default_factory=dict)
+    options: CompileOptions = field(default_factory=CompileOptions)
     libraries: list[str] = field(default_factory=list)
     # A digest of the right output. If it is not known, the first run to finish sets it.
     answer: bytes | None = None
@@ -168,7 +169,7 @@ class Bench:
             return self._run_native(workload, collector, max_heap)
         job = {
             "files": workload.files,
-            "path_variables": workload.path_variables,
+            "options": vars(workload.options),
             "log_pauses": log_pauses,
             "settings": {
                 "collector": collector,

@@ -11,7 +11,7 @@ import sys
 import time
 
 from gvm.backends.settings import Settings
-from gvm.program import Request
+from gvm.program import CompileOptions, Request
 from gvm.session.runner import ImageRunner, compiled
 
 
@@ -22,7 +22,7 @@ def _peak_rss() -> int:
 def main() -> None:
     with open(sys.argv[1], "rb") as file:
         job = marshal.load(file)
-    program = compiled(Request(job["files"], None, job["path_variables"]))
+    program = compiled(Request(job["files"], None, CompileOptions(**job["options"])))
     runner = ImageRunner(program, Settings(**job["settings"]))
     if job["log_pauses"]:
         runner.machine.log_pauses()

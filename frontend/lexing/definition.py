@@ -129,11 +129,7 @@ def _beginning() -> Mode:
 MODES = {
     "beginning": _beginning(),
     "mark": Mode(tokens.SPACE, Rule([CONTINUATION], "mark"), *_adding(FINISHES, [_SHEBANG])),
-    "shebang": Mode(
-        tokens.COMMENT,
-        *_adding(FINISHES | STARTS, [_CRLF]),
-        Rule({*_ANY} - {*b"\n"}, "shebang"),
-    ),
+    "shebang": Mode(tokens.COMMENT, Rule({*_ANY} - {*b"\r\n"}, "shebang")),
     "space": Mode(tokens.SPACE, *_adding(FINISHES | STARTS, [_CRLF]), Rule(_BLANKS, "space")),
     "return": Mode(tokens.NEWLINE, Rule(b"\n", "newline")),
     "newline": Mode(tokens.NEWLINE),

@@ -20,7 +20,7 @@ from gvm.frontend.statics import builtin, types
 from gvm.frontend.statics.bindings import CONSTRUCTOR, VALUE, Bindings, Value
 from gvm.frontend.statics.environment import environment_of
 from gvm.gc import registry
-from gvm.program import Inputs, Text
+from gvm.program import CompileOptions, Inputs, Text
 from gvm.session import incremental
 from gvm.session.engines import MachineEngine
 from gvm.session.failures import describe_failure
@@ -75,7 +75,7 @@ class Session:
         # The code of recent expressions, by their text. Any declaration may change their meaning.
         self._expressions: dict[str | bytes, Handle] = {}
         self._names: dict[str, Callable[[], Any]] = {}  # Likewise, what fetches a name's value.
-        self._inner = incremental.Session(settings, variables)
+        self._inner = incremental.Session(settings, CompileOptions(path_variables=variables))
         engine = self._inner.engine
         assert isinstance(engine, MachineEngine) and isinstance(engine.machine, Bridge)
         self._machine = machine = engine.machine

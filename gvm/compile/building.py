@@ -43,7 +43,7 @@ def cached(request: Request, settings: Settings, tell: Callable[[str], None]) ->
     if entry is None:
         return None
     path = f"{entry}-{settings.backend}"
-    program = cache.load(entry)
+    program = cache.load(entry, request)
     if program is not None and program.images[0] == cache.touch_companion(path):
         for warning in program.warnings:
             tell(warning)

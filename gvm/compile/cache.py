@@ -1,8 +1,8 @@
 """Keeps compiled programs in the user's cache folder, so that a second run skips the compiler.
 
 An entry is named by a digest of the request and of gvm itself, and lists whatever else the compiler
-read. It carries a checksum and appears by a rename, so a reader needs no lock. The cache is only an
-optimisation: whatever goes wrong with it counts as a miss.
+learnt. It carries a checksum and appears by a rename, so a reader needs no lock. The cache is only
+an optimisation: whatever goes wrong with it counts as a miss.
 """
 
 from __future__ import annotations
@@ -39,13 +39,17 @@ def entry_path(request: Request, variant: str = "") -> str | None:
     except OSError:
         return None
     identity = built.read("identity")
-    facts = (identity, place, files, request.expression, sorted(request.path_variables.items()))
+    options = dict(vars(request.options))
+    if options["warnings"] == "all":  # It differs from "new" only in what is shown of an entry.
+        options["warnings"] = "new"
+    facts = (identity, place, files, request.expression, ascii(options))
     # Later versions of marshal depend on reference counts.
     key = _digest(marshal.dumps((facts, variant, request.is_profiled), 2))
     return os.path.join(folder(), f"{key[0] % FOLDERS:02}", key.hex())
 
 
-def load(path: str) -> CompiledProgram | None:
+def load(path: str, request: Request) -> CompiledProgram | None:
+    """The warnings of an earlier run are left out, unless the request asks for all."""
     try:
         with open(path, "rb") as file:
             checksum, payload = file.read(_DIGEST_BYTES), file.read()
@@ -53,21 +57,18 @@ def load(path: str) -> CompiledProgram | None:
             return None
         inputs = Inputs()
         images, warnings, digests, *rest = marshal.loads(payload)
-        inputs.texts, inputs.absent, inputs.variables, inputs.imports = rest
+        inputs.texts, inputs.observations, inputs.imports = rest
         inputs.files = {name: _read_regular_file(name) for name in digests}
     except OSError:
         return None
-    if (
-        any(_digest(data) != digests[name] for name, data in inputs.files.items())
-        or any(os.environ.get(name) != value for name, value in inputs.variables.items())
-        or any(map(os.path.exists, inputs.absent))
-    ):
+    is_edited = any(_digest(data) != digests[name] for name, data in inputs.files.items())
+    if is_edited or not inputs.observations_hold():
         return None
     try:
         os.utime(path)
     except OSError:
         pass
-    return CompiledProgram(images, warnings, inputs)
+    return CompiledProgram(images, warnings if request.options.warnings == "all" else [], inputs)
 
 
 def touch_companion(path: str) -> bytes | None:
@@ -94,10 +95,12 @@ def save(path: str, program: CompiledProgram, companion: str = "") -> None:
     from gvm.compile import outputs
 
     inputs = program.inputs
+    if not inputs.is_repeatable:
+        return
     if companion:
         program.images = (touch_companion(companion) or b"", b"")
     digests = {name: _digest(data) for name, data in inputs.files.items()}
-    rest = (inputs.texts, inputs.absent, inputs.variables, inputs.imports)
+    rest = (inputs.texts, inputs.observations, inputs.imports)
     payload = marshal.dumps((program.images, program.warnings, digests, *rest))
     try:
         make_folder(path)

@@ -14,9 +14,9 @@ from gvm.frontend.statics.environment import EMPTY, STRUCTURE, Environment
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
 from gvm.program import EXPRESSION_NAME, CompiledProgram, Inputs, Request, Text
-from gvm.projects.elaboration import elaborate_steps
+from gvm.projects.elaboration import as_error, elaborate_steps
 from gvm.projects.loader import Loader
-from gvm.projects.steps import Bundle, Code, Local, Step, Together
+from gvm.projects.steps import Step, programs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,13 +45,21 @@ class Checked:
         self.fixities = fixities
         self.diagnostics: list[Diagnostic] = []
         self.inputs = Inputs()
-        self.redefines_use = False
+        self.redefined: set[str] = set()  # Which of `use` and `CM` it, or an earlier unit, binds.
         self.ends_in_expression = False  # Then its last declaration binds `it` to that.
         self.steps: list[Step] = []  # Its files, parsed.
 
     @property
     def warnings(self) -> list[str]:
         return [warning.render() for warning in self.diagnostics]
+
+    def apply_warning_mode(self, mode: str) -> None:
+        if mode == "none":
+            self.diagnostics = []
+        elif mode == "error" and self.diagnostics:
+            first, *others = map(as_error, self.diagnostics)
+            first.further = [each.diagnostic for each in others]
+            raise first
 
     def add(self, unit: Unit, visible: bool = True) -> None:
         self.declarations += unit.declarations
@@ -68,15 +76,15 @@ class FrontEnd:
         self._elaborator = Elaborator(self._basis.counters)
         self.environment = self._basis.public
         self.fixities = self._basis_fixities = basis_image.fixities()
-        self._use_is_redefined = False
+        self._redefined: set[str] = set()
 
     def parse(self, request: Request) -> list[ast.Program]:
         loader, steps = self._load(request)
-        programs = _programs(steps, set())
+        parsed = programs(steps, set())
         if request.expression is not None:
-            source = Source(EXPRESSION_NAME, request.expression, loader.reader.lexer)
-            programs.append(parse(source, loader.fixities))
-        return programs
+            source = Source(EXPRESSION_NAME, request.expression, loader.files.lexer)
+            parsed.append(parse(source, loader.fixities))
+        return parsed
 
     def read(self, request: Request) -> tuple[list[Step], dict[str, int]]:
         """Its files, parsed, and the fixities that hold after them."""
@@ -86,23 +94,28 @@ class FrontEnd:
     def check(self, request: Request) -> Checked:
         loader, steps = self._load(request)
         checked = Checked(loader.fixities)
-        checked.redefines_use = loader.use_is_redefined
+        checked.redefined = loader.redefined
         checked.steps = steps
-        inputs = checked.inputs
+        checked.diagnostics += loader.warnings
+        inputs = checked.inputs = loader.files.inputs
         inputs.imports = self._elaborator.imports = []
-        inputs.files, inputs.absent, inputs.variables = (
-            loader.files,
-            loader.absent,
-            loader.variables,
-        )
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
         checked.add(elaborate_steps(steps, self._elaborator, self.environment, self._basis.public))
-        groups = [group for program in _programs(steps, set())[-1:] for group in program.groups]
+        groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
         checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
         if request.expression is not None:
             inputs.texts[EXPRESSION_NAME] = request.expression
-            source = Source(EXPRESSION_NAME, request.expression, loader.reader.lexer)
+            source = Source(EXPRESSION_NAME, request.expression, loader.files.lexer)
             self._add_expression(checked, source)
+        if request.options.entry:
+            from gvm.compile.entry import call_entry
+
+            known = self.environment.extend(checked.environment)
+            for unit in call_entry(
+                request.options.entry, self._elaborator, known, self._basis.public
+            ):
+                checked.add(unit, visible=False)
+        checked.apply_warning_mode(request.options.warnings)
         return checked
 
     def elaborate(self, program: ast.Program) -> Unit:
@@ -111,7 +124,7 @@ class FrontEnd:
     def accept(self, checked: Checked) -> None:
         self.environment = self.environment.extend(checked.environment)
         self.fixities = checked.fixities
-        self._use_is_redefined |= checked.redefines_use
+        self._redefined |= checked.redefined
 
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
         """Text of gvm's own, which sees the Basis from the inside and binds `it`."""
@@ -123,16 +136,17 @@ class FrontEnd:
         return checked
 
     def _load(self, request: Request) -> tuple[Loader, list[Step]]:
-        loader = Loader(self.fixities, request.path_variables, basis_fixities=self._basis_fixities)
+        loader = Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
+        loader.basis_environment = self._basis.public
         if request.lexer is not None:
             from gvm.projects.survey import prepare_batch
 
-            prepare_batch(request, loader.reader)
-        loader.use_is_redefined = self._use_is_redefined
+            prepare_batch(request, loader.files)
+        loader.redefined |= self._redefined
         steps = []
         for file in request.files:
             if isinstance(file, Text):
-                steps += loader.load_source(Source(file.name, file.data, loader.reader.lexer))
+                steps += loader.load_source(Source(file.name, file.data, loader.files.lexer))
             else:
                 steps += loader.load(file)
         return loader, steps
@@ -153,21 +167,6 @@ class FrontEnd:
             unit = self._elaborator.elaborate(environment, _shown(last))
             checked.add(unit, visible=False)
             checked.result = unit.variable("it")
-
-
-def _programs(steps: list[Step], seen: set[Step]) -> list[ast.Program]:
-    programs = []
-    for step in steps:
-        if isinstance(step, Code):
-            programs.append(step.program)
-        elif isinstance(step, Local):
-            programs += _programs(step.hidden + step.body, seen)
-        elif isinstance(step, Together):
-            programs += _programs(step.parts, seen)
-        elif isinstance(step, Bundle) and step not in seen:
-            seen.add(step)
-            programs += _programs(step.steps, seen)
-    return programs
 
 
 def _shown(top: ast.TopExpression) -> ast.Program:

@@ -1,219 +1,275 @@
-"""The group and library descriptions of SML/NJ's Compilation Manager."""
+"""The group and library descriptions of SML/NJ's Compilation Manager.
+
+Reading a description parses its sources and works out which of them defines each export. Only
+`Descriptions.make` then decides what is compiled: the sources that its exports reach.
+"""
 
 from __future__ import annotations
 
+import itertools
 import os
-import re
-from typing import TYPE_CHECKING
 
-from gvm.frontend.diagnostics import error, quoted
+from gvm.frontend.diagnostics import Label, error, quoted
 from gvm.frontend.source import Source, Span
-from gvm.projects.cm_conditions import preprocess
-from gvm.projects.cm_order import order_sources
-from gvm.projects.files import beside, is_project
-from gvm.projects.steps import MODULE_KINDS, Bundle, Code, Local, Rename, Step
-from gvm.projects.words import Cursor, Word, split_words
-
-if TYPE_CHECKING:
-    from gvm.frontend.syntax.references import ModuleName
-    from gvm.projects.loader import Loader
-
-    Modules = dict[ModuleName, Span]
-
-_WORD = re.compile(rb'#(?:(?!\(\*)[^\r\n]|\(\*[^\n]*?\*\))*|[():]|[^\s():"]+')
-_HEADS = ("group", "library")
-_BASIS_PATHS = ("$/basis.cm", "$basis.cm/basis.cm", "$SMLNJ-BASIS/basis.cm", "$basis/basis.cm")
-# Where the libraries that SML/NJ anchors lie under SML_LIB, less the suffix.
-_SMLNJ_LIB = """
-    Util/smlnj-lib Controls/controls-lib HashCons/hash-cons-lib HTML/html-lib HTML4/html4-lib
-    JSON/json-lib PP/pp-lib Reactive/reactive-lib RegExp/regexp-lib SExp/sexp-lib UUID/uuid-lib
-    XML/xml-lib
-"""
-_LIBRARIES = {
-    **{f"$/{os.path.basename(stem)}.cm": f"smlnj-lib/{stem}" for stem in _SMLNJ_LIB.split()},
-    **{f"$SMLNJ-LIB/{stem}.cm": f"smlnj-lib/{stem}" for stem in _SMLNJ_LIB.split()},
-    "$/ml-lpt-lib.cm": "mllpt-lib/mllpt-lib",
-    "$/ml-yacc-lib.cm": "mlyacc-lib/mlyacc-lib",
-    "$SMLNJ-ML-YACC-LIB/ml-yacc-lib.cm": "mlyacc-lib/mlyacc-lib",
-}
-# For the input of a generator: the tool, and what it adds to the name of each file that it writes.
-_GENERATORS = {
-    **dict.fromkeys(("lex", "l", "mllex"), ("ml-lex", [".sml"])),
-    **dict.fromkeys(("grm", "y", "mlyacc"), ("ml-yacc", [".sig", ".sml"])),
-    "ml-ulex": ("ml-ulex", [".sml"]),
-    "ml-antlr": ("ml-antlr", [".sml"]),
-}
+from gvm.frontend.syntax.references import ModuleName, References
+from gvm.projects import cm_graph
+from gvm.projects.cm_anchors import BASIS, Anchors, Bound
+from gvm.projects.cm_conditions import SMLNJ_VERSION, Definitions, predefined_variables, preprocess
+from gvm.projects.cm_exports import ExportList, Names
+from gvm.projects.cm_graph import Node, SourceNode
+from gvm.projects.cm_syntax import Options, parse_head, parse_member, split_description
+from gvm.projects.cm_tools import LibraryMember, SourceMember, Tools
+from gvm.projects.context import Context
+from gvm.projects.directives import Setting
+from gvm.projects.files import UnreadableFile, file_name
+from gvm.projects.steps import (
+    MODULE_KINDS,
+    BasisLibrary,
+    Bundle,
+    Code,
+    Local,
+    Rename,
+    Step,
+    Together,
+)
+from gvm.projects.words import Cursor, Word
 
 
-def load_description(loader: Loader, source: Source) -> Bundle:
-    return _Description(loader, source).load()
+class Library:
+    """What a description, an ML Basis file or the Basis gives to a description that lists it."""
+
+    def __init__(self) -> None:
+        self.is_group = False
+        self.exports: dict[ModuleName, tuple[Node, Span]] = {}
+        self.whole: list[Step] = []  # ML Basis files, and the Basis: all that they bind is passed.
+        # The sources that declare no module, here or below. They can only be there to be run.
+        self.always_run: dict[Node, None] = {}
 
 
-class _Description:
-    def __init__(self, loader: Loader, source: Source) -> None:
-        self._loader = loader
-        self._source = source
-        self._imports: dict[str, Bundle] = {}  # By the path as it is written.
-        self._sources: dict[str, Source] = {}  # By real path.
-        self._declared: dict[str, Modules] = {}  # By real path.
-        self._words = Cursor(source, [])
+class Descriptions:
+    """The CM descriptions of one program."""
 
-    def load(self) -> Bundle:
-        words = split_words(self._source, _WORD)
-        self._words = Cursor(self._source, preprocess(words))
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.anchors = Anchors(context)
+        self.variables = predefined_variables() | context.options.cm_variables
+        self.inner_structures = set(cm_graph.INNER_BASIS_STRUCTURES)
+        self.ranks = itertools.count()
+        self._libraries: dict[str, Library] = {}
+
+    def make(self, path: str, asker: Span | None, written: str = "") -> Bundle:
+        """Binds the description's exports. `written` is the argument of `CM.make`, if any."""
+        if asker is not None and written.startswith("$"):
+            path = self.anchors.locate(written, "", asker, {})
+        library = self.library(path, asker, {})
+        roots = [*library.always_run, *[node for node, _ in library.exports.values()]]
         bundle = Bundle(isolated=True)
-        bundle.is_library = self._head()
-        export_words = []
-        while self._words.peek().text not in ("is", "IS", ""):
-            export_words.append(self._words.take())
-        if not self._words.skip("IS"):
-            self._words.expect("is")
-        while self._words.peek().text:
-            self._member()
-        if self._loader.surveyed is not None:
-            self._loader.surveyed += self._sources.values()
-            return bundle
-        members = self._order_members()
-        self._words = Cursor(self._source, export_words)
-        exports: list[Step] = []
-        while self._words.peek().text:
-            bundle.modules |= self._export_set(exports)
-        if not export_words:
-            for group in self._imports.values():
-                if not group.is_library:
-                    bundle.modules |= group.modules
-            bundle.modules |= self._all_declared()
-        bundle.steps.append(Local(members, exports + _export(bundle.modules)))
+        bundle.steps += cm_graph.steps_reaching(roots)
+        bundle.steps += library.whole + cm_graph.selections(library.exports)
         return bundle
 
-    def _head(self) -> bool:
-        """Whether this is a library. Privileges, owners and versions mean nothing to gvm."""
-        words = self._words
-        first = words.peek()
-        while words.peek().text.lower() not in _HEADS:
-            if not words.take().text:
-                raise error(first.span, "a CM description begins with `Group` or `Library`")
-        is_library = words.take().text.lower() == "library"
-        if not is_library or words.peek().text != "(" or words.peek(1).text[:1].isdigit():
-            self._skip_parentheses()
-        return is_library
-
-    def _skip_parentheses(self) -> None:
-        depth = int(self._words.skip("("))
-        while depth:
-            if not self._words.peek().text:
-                raise self._words.unexpected("`)`")
-            depth += {"(": 1, ")": -1}.get(self._words.take().text, 0)
-
-    def _member(self) -> None:
-        if self._words.peek().text in "():":
-            raise self._words.unexpected("a file")
-        word = self._words.take()
-        written = word.path()
-        kind = os.path.splitext(written)[1][1:]
-        if self._words.skip(":"):
-            kind = self._words.take().text.lower()
-        self._skip_parentheses()
-        reader = self._loader.reader
-        if written in _BASIS_PATHS:
-            self._imports[written] = Bundle()  # Every member sees the Basis anyway.
+    def configure(self, setting: Setting) -> None:
+        """Those of `CM.Control` only say how much SML/NJ prints and keeps."""
+        if setting.key is None or not isinstance(setting.key.value, bytes):
             return
-        path = self._locate(word)
-        if is_project(path):
-            self._imports[written] = self._loader.file(path, word.span, {}, {})
-            return
-        paths = [path]
-        if kind in _GENERATORS:
-            tool, suffixes = _GENERATORS[kind]
-            paths = [path + suffix for suffix in suffixes]
-            if not all(map(reader.exists, paths)):
-                message = f"gvm does not run {tool}: run it on `{path}` to make `{paths[-1]}`"
-                raise error(word.span, message)
-        for each in paths:
-            self._sources.setdefault(os.path.realpath(each), reader.read(each, word.span))
+        name = file_name(setting.key.value, setting.key.span)
+        value = setting.value.value if setting.value else None
+        if setting.control == "Anchor.anchor":
+            folder = file_name(value, setting.key.span) if isinstance(value, bytes) else None
+            self.anchors.set_by_program[name] = folder
+        elif isinstance(value, int):
+            self.variables[name] = value
+        else:
+            self.variables.pop(name, None)
 
-    def _locate(self, word: Word) -> str:
-        """`$anchor/rest` starts from a path variable, and `$/rest` is its own anchor."""
-        written = word.path()
-        if not written.startswith("$"):
-            return beside(self._source, written)
-        reader = self._loader.reader
-        anchor, _, rest = written[1:].partition("/")
-        anchor = anchor or rest.partition("/")[0]
-        folder = None if "=" in anchor else reader.variable(anchor)
-        if folder is not None:
-            return os.path.join(folder, rest)
-        hints = [f"give `--path-var {anchor}=DIR`"]
-        if written in _LIBRARIES:
-            hints.append(f"or set SML_LIB to a folder that holds {_LIBRARIES[written]}.mlb")
-            if (folder := reader.variable("SML_LIB")) is not None:
-                stem = os.path.join(folder, _LIBRARIES[written])
-                return reader.choose([stem + ".mlb", stem + ".cm"])
-        raise error(word.span, f"the anchor {quoted(anchor)} is not set", hints=hints)
+    def library(self, path: str, asker: Span | None, bound: Bound) -> Library:
+        files = self.context.files
+        if path == BASIS or path.lower().endswith(".mlb"):
+            library = Library()
+            library.whole.append(
+                self.context.basis if path == BASIS else self.context.file(path, asker, {}, {})
+            )
+            return library
+        source = files.read(path, asker)
+        files.enter(path, asker)
+        try:
+            identity = files.identity(path)
+            if identity not in self._libraries:
+                self._libraries[identity] = self._read(source, bound)
+            return self._libraries[identity]
+        finally:
+            files.leave()
 
-    def _order_members(self) -> list[Step]:
-        """A source gives the others only its modules."""
-        loader = self._loader
-        steps: list[Step] = list(self._imports.values())
-        sources = list(self._sources.values())
-        for member in order_sources(sources, loader.basis.fixities, loader.inner_structures):
-            declared = member.references.declared
-            self._declared[os.path.realpath(member.source.name)] = declared
-            steps.append(Local([Code(member.program, {})], _export(declared)))
-        return steps
+    def _read(self, source: Source, bound: Bound) -> Library:
+        """A branch for other compilers may list files that only their builds make. Then the
+        description is read again as SML/NJ would read it."""
+        reader = _Reader(self, source, bound, self.variables)
+        try:
+            return reader.read()
+        except UnreadableFile as failure:
+            span = failure.diagnostic.span
+            if not (reader.definitions.has_denied_being_smlnj and span and span.source is source):
+                raise
+        return _Reader(self, source, bound, SMLNJ_VERSION | self.variables).read()
 
-    def _all_declared(self) -> Modules:
-        return {name: span for each in self._declared.values() for name, span in each.items()}
 
-    def _export_set(self, whole: list[Step]) -> Modules:
-        """A library whose modules are not listed is added to `whole` instead."""
-        modules = self._export_term(whole)
-        while self._words.peek().text in ("-", "*"):
-            keep_common = self._words.take().text == "*"
-            others = self._export_term([])
-            modules = {name: at for name, at in modules.items() if (name in others) == keep_common}
-        return modules
+class _Reader:
+    def __init__(
+        self, descriptions: Descriptions, source: Source, bound: Bound, variables: dict[str, int]
+    ) -> None:
+        self.definitions = Definitions(variables, self._is_exported)
+        self._descriptions = descriptions
+        self._context = descriptions.context
+        self._source = source
+        folder = os.path.dirname(source.name)
+        self._tools = Tools(self._context, descriptions.anchors, folder, bound)
+        self._result = Library()
+        self._sources: dict[str, tuple[SourceNode, SourceMember]] = {}  # By identity.
+        self._members: dict[str, Library] = {}  # By identity.
+        self._imported: dict[ModuleName, Node] = {}
+        self._whole_imports: list[Step] = []
+        # The exports of libraries that the export list names, and the member list does not.
+        self._passed_on: dict[ModuleName, Node] = {}
 
-    def _export_term(self, whole: list[Step]) -> Modules:
-        words = self._words
-        if words.peek().text in MODULE_KINDS:
-            kind = words.take().text
-            name = words.name()
-            return {(kind, name.text): name.span}
-        modules: Modules = {}
-        if words.skip("("):
-            words.descend()
-            while not words.skip(")"):
-                modules |= self._export_set(whole)
-            words.ascend()
-            return modules
-        if words.peek().text not in ("source", *_HEADS):
-            raise words.unexpected("`structure`, `signature`, `functor` or `is`")
-        is_source = words.take().text == "source"
-        words.expect("(")
-        word = words.take()
-        words.expect(")")
-        return self._source_exports(word) if is_source else self._import_exports(word, whole)
+    def read(self) -> Library:
+        head, members = split_description(self._source)
+        for run in preprocess(members, self.definitions):
+            words = Cursor(self._source, run)
+            while words.peek().text:
+                for member in self._tools.expand(parse_member(words)):
+                    if isinstance(member, SourceMember):
+                        self._add_source(member)
+                    else:
+                        self._add_library(member)
+        if self._context.surveyed is None:
+            self._export(head, self._link())
+        return self._result
 
-    def _source_exports(self, word: Word) -> Modules:
+    def _add_source(self, member: SourceMember) -> None:
+        identity = self._context.files.identity(member.source.name)
+        if self._context.surveyed is not None:
+            self._context.surveyed.append(member.source)
+        elif identity not in self._sources:
+            node = SourceNode(member.source, self._context.basis.fixities)
+            self._sources[identity] = (node, member)
+
+    def _add_library(self, member: LibraryMember) -> None:
+        library = self._descriptions.library(member.path, member.span, member.bound)
+        self._members[self._context.files.identity(member.path)] = library
+        self._result.always_run |= library.always_run
+        self._whole_imports += [step for step in library.whole if step not in self._whole_imports]
+        for name, (node, _) in library.exports.items():
+            earlier = self._imported.setdefault(name, node)
+            if earlier is not node and isinstance(node, SourceNode):
+                if isinstance(earlier, SourceNode) and not (earlier.failure or node.failure):
+                    message = f"the {name[0]} {quoted(name[1])} is imported from two sources"
+                    places = [each.references.declared[name] for each in (earlier, node)]
+                    raise error(member.span, message, [Label(at, "one is here") for at in places])
+                self._imported[name] = node
+
+    def _is_exported(self, name: ModuleName) -> bool:
+        return (
+            name in self._imported
+            or any(name in node.references.declared for node, _ in self._sources.values())
+            or name in self._modules_of(self._whole_imports, set())
+        )
+
+    def _link(self) -> dict[ModuleName, SourceNode]:
+        """Gives the modules that the description's own sources declare."""
+        descriptions = self._descriptions
+        nodes = [node for node, _ in self._sources.values()]
+        cm_graph.parse_with_shared_fixities(nodes, self._context.basis.fixities)
+        declared = cm_graph.declarations(nodes)
+        # The Basis is in scope anyway, and must not shadow the other libraries.
+        whole = [step for step in self._whole_imports if step is not self._context.basis]
+        for node in nodes:
+            node.rank, node.siblings = next(descriptions.ranks), declared
+            node.whole_imports = whole
+            descriptions.inner_structures |= node.references.inner_structures
+            if node.failure is not None or not node.references.declared:
+                self._result.always_run[node] = None
+        self._whole_imports = [self._context.basis, *whole]
+        cm_graph.link(nodes, self._imported, descriptions.inner_structures)
+        return declared
+
+    def _export(self, head: list[Word], declared: dict[ModuleName, SourceNode]) -> None:
+        result = self._result
+        runs = preprocess(head, self.definitions)
+        words = Cursor(self._source, [word for run in runs for word in run])
+        result.is_group = not parse_head(words)
+        # A list that only conditions leave empty does not count as left out.
+        if words.peek().text in ("is", "IS") and not head[-2].text.startswith("#"):
+            names = self._sources_set("-") | self._groups_set()
+        else:
+            names = ExportList(words, self._set_of_file).names()
+        for name, span in names.items():
+            node = declared.get(name) or self._imported.get(name) or self._passed_on.get(name)
+            result.exports[name] = (node or self._from_whole_imports(name, span), span)
+
+    def _from_whole_imports(self, name: ModuleName, span: Span) -> Node:
+        node = Node(self._source.name)
+        node.rank = next(self._descriptions.ranks)
+        kind, text = name
+        node.bundle.steps.append(Local(self._whole_imports, [Rename(kind, text, text, span)]))
+        return node
+
+    def _set_of_file(self, keyword: str, word: Word, options: Options, is_operand: bool) -> Names:
         if word.text == "-":
-            return self._all_declared()
-        identity = os.path.realpath(self._locate(word))
-        if identity not in self._declared:
+            return self._sources_set("-") if keyword == "source" else self._groups_set()
+        path = self._tools.locate(word)
+        identity = self._context.files.identity(path)
+        if keyword == "source" and (names := self._sources_set(identity)):
+            return names
+        if keyword == "library" and identity not in self._members:
+            (member,) = self._tools.library(path, word.span, options)
+            assert isinstance(member, LibraryMember)
+            library = self._descriptions.library(path, word.span, member.bound)
+            self._result.always_run |= library.always_run
+            self._passed_on |= {name: node for name, (node, _) in library.exports.items()}
+        elif identity in self._members:
+            library = self._members[identity]
+        elif identity in self._sources:
+            return {}
+        else:
             raise error(word.span, f"{quoted(word.text)} is not a member of this group")
-        return self._declared[identity]
+        names = dict.fromkeys(library.exports, word.span)
+        if is_operand:
+            return names | dict.fromkeys(self._modules_of(library.whole, set()), word.span)
+        self._result.whole += library.whole
+        return names
 
-    def _import_exports(self, word: Word, whole: list[Step]) -> Modules:
-        if word.text == "-":
-            groups = [each for each in self._imports.values() if not each.is_library]
-            return {name: span for group in groups for name, span in group.modules.items()}
-        if word.path() not in self._imports:
-            raise error(word.span, f"{quoted(word.text)} is not a member of this group")
-        imported = self._imports[word.path()]
-        if not imported.modules:
-            whole.append(imported)
-        return imported.modules
+    def _sources_set(self, identity: str) -> Names:
+        """Of one listed file, or with `-` of all that are not local."""
+        files = self._context.files
+        names: Names = {}
+        for own, (node, member) in self._sources.items():
+            is_named = identity != "-" and identity in (own, files.identity(member.origin))
+            if is_named or (identity == "-" and not member.is_local):
+                names |= node.references.declared
+        return names
 
+    def _groups_set(self) -> Names:
+        groups = [library for library in self._members.values() if library.is_group]
+        self._result.whole += [step for group in groups for step in group.whole]
+        return {name: span for group in groups for name, (_, span) in group.exports.items()}
 
-def _export(modules: Modules) -> list[Step]:
-    return [Rename(kind, name, name, span) for (kind, name), span in modules.items()]
+    def _modules_of(self, steps: list[Step], seen: set[Step]) -> dict[ModuleName, None]:
+        """The modules that the steps of an ML Basis file bind."""
+        names: list[ModuleName] = []
+        for step in steps:
+            if isinstance(step, Code):
+                parsed = [each for group in step.program.groups for each in group]
+                names += References(parsed).declared
+            elif isinstance(step, Rename):
+                names.append((step.kind, step.new))
+            elif isinstance(step, (Local, Together)):
+                names += self._modules_of(
+                    step.body if isinstance(step, Local) else step.parts, seen
+                )
+            elif isinstance(step, Bundle) and step not in seen:
+                seen.add(step)
+                names += self._modules_of(step.steps, seen)
+            elif isinstance(step, BasisLibrary) and not step.part:
+                basis = self._context.basis_environment
+                names += [(k, n) for k, space in MODULE_KINDS.items() for n in basis.names(space)]
+        return dict.fromkeys(names)

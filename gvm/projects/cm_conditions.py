@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import operator
+import os
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 
 from gvm.frontend.diagnostics import error, quoted
 from gvm.projects.steps import MODULE_KINDS
 from gvm.projects.words import Cursor, Word, split_words
 
-# gvm is not SML/NJ, so SMLNJ_VERSION is absent and descriptions take their portable branch.
-_VARIABLES = {"NEW_CM": 1, "GVM": 1, "OPSYS_UNIX": 1, "SIZE_64": 1, "LITTLE_ENDIAN": 1}
-# But one that compares versions wants to know if the syntax of its day is understood.
-_VALUES = _VARIABLES | {"SMLNJ_VERSION": 110, "SMLNJ_MINOR_VERSION": 99}
+_ARCHITECTURES = {"x86_64": "AMD64", "aarch64": "ARM64"}
+SMLNJ_VERSION = {"SMLNJ_VERSION": 110, "SMLNJ_MINOR_VERSION": 99}
 
 _DIRECTIVE = re.compile(r"#\s*(\w*)")
 _TOKEN = re.compile(rb"[\w']+|&&|\|\||[<>=!]=|<>|.")
@@ -31,6 +31,36 @@ _OPERATORS: list[dict[str, Callable[[int, int], int]]] = [
 ]
 
 
+def predefined_variables() -> dict[str, int]:
+    machine = os.uname().machine
+    architecture = _ARCHITECTURES.get(machine, machine.upper())
+    names = ["GVM", "NEW_CM", "OPSYS_UNIX", "SIZE_64", f"ARCH_{architecture}"]
+    return dict.fromkeys([*names, f"{sys.byteorder.upper()}_ENDIAN"], 1)
+
+
+class Definitions:
+    """What a condition can ask about.
+
+    gvm is not SML/NJ, so unless `variables` says otherwise SMLNJ_VERSION is not defined, and a
+    description takes its portable branch. It has a value all the same: a description that compares
+    versions wants to know if the syntax of its day is understood.
+    """
+
+    def __init__(
+        self, variables: dict[str, int], is_exported: Callable[[tuple[str, str]], bool]
+    ) -> None:
+        self.variables = variables
+        self.is_exported = is_exported  # By one of the members so far.
+        self.has_denied_being_smlnj = False
+
+    def is_defined(self, name: str) -> bool:
+        self.has_denied_being_smlnj |= name in SMLNJ_VERSION and name not in self.variables
+        return name in self.variables
+
+    def value(self, name: str) -> int:
+        return self.variables.get(name, SMLNJ_VERSION.get(name, 0))
+
+
 class _Conditional:
     def __init__(self, opening: Word, reachable: bool) -> None:
         self.opening = opening
@@ -39,9 +69,13 @@ class _Conditional:
         self.had_else = False
 
 
-def preprocess(words: list[Word]) -> list[Word]:
-    """The words of the chosen branches. A directive is one word: its whole line."""
-    kept = []
+def preprocess(words: list[Word], definitions: Definitions) -> Iterator[list[Word]]:
+    """The words of the chosen branches, in runs. A directive is one word: its whole line.
+
+    A condition is evaluated only when the run before it has been taken, since it may ask what the
+    members in that run export.
+    """
+    kept: list[Word] = []
     stack: list[_Conditional] = []
     for word in words:
         active = not stack or stack[-1].active
@@ -49,7 +83,12 @@ def preprocess(words: list[Word]) -> list[Word]:
         if directive is None:
             if active:
                 kept.append(word)
-        elif directive[1] == "error":
+            continue
+        yield kept
+        kept = []
+        if directive[1] == "line":
+            continue
+        if directive[1] == "error":
             if active:
                 raise error(word.span, word.text[directive.end() :].strip() or "#error")
         elif directive[1] not in ("if", "elif", "else", "endif"):
@@ -65,16 +104,17 @@ def preprocess(words: list[Word]) -> list[Word]:
             current = stack[-1]
             current.had_else = directive[1] == "else"
             current.active = current.undecided and (
-                current.had_else or _Condition(word, directive.end()).holds()
+                current.had_else or _Condition(word, directive.end(), definitions).holds()
             )
             current.undecided &= not current.active
     if stack:
         raise error(stack[-1].opening.span, "this `#if` has no `#endif`")
-    return kept
+    yield kept
 
 
 class _Condition:
-    def __init__(self, line: Word, skipped: int) -> None:
+    def __init__(self, line: Word, skipped: int, definitions: Definitions) -> None:
+        self._definitions = definitions
         span = line.span
         words = split_words(span.source, _TOKEN, span.start + skipped, span.end)
         self._words = Cursor(span.source, words, span.end)
@@ -114,12 +154,14 @@ class _Condition:
             words.expect("(")
             name = words.name()
             if name.text in MODULE_KINDS:
-                raise error(name.span, f"gvm cannot test whether a {name.text} is defined")
-            value = name.text in _VARIABLES
+                value = self._definitions.is_exported((name.text, words.name().text))
+            else:
+                value = self._definitions.is_defined(name.text)
             words.expect(")")
             return value
         if re.fullmatch("[0-9]{1,18}", words.peek().text):
             return int(words.take().text)
         if not words.at_name():
             raise words.unexpected("a condition")
-        return _VALUES.get(words.take().text, 0)
+        name = words.take()
+        return name.text == "true" or self._definitions.value(name.text)

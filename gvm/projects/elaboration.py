@@ -1,21 +1,38 @@
-"""Elaborates the loader's steps, each in the environment that its project gives it."""
+"""Elaborates the loader's steps, each in the environment that its project gives it.
+
+An error does not end the work: every file that can still be checked is, and all the errors are
+raised together at the end.
+"""
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import error, quoted
+from gvm.frontend.diagnostics import LimitError, StaticError, error, quoted
 from gvm.frontend.elaboration.elaborator import Elaborator, Unit
-from gvm.frontend.statics.environment import EMPTY, FUNCTOR, SIGNATURE, STRUCTURE, Environment
-from gvm.projects.steps import BasisLibrary, Bundle, Code, Local, Rename, Step, Together
+from gvm.frontend.statics.bindings import VALUE, Binding, Bindings
+from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
+from gvm.projects.steps import (
+    MODULE_KINDS,
+    BasisLibrary,
+    Bundle,
+    Code,
+    Local,
+    Rename,
+    Step,
+    Together,
+    Unparsed,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
 
-_NAMESPACES = {"structure": STRUCTURE, "signature": SIGNATURE, "functor": FUNCTOR}
 # Generated project files pass on these structures of other compilers whether or not a source
 # needs them, so their absence is reported only where one is used.
 _FOREIGN_STRUCTURES = "Windows Socket GenericSock INetSock UnixSock NetHostDB NetProtDB NetServDB"
+# A file whose bindings are not known binds this name, which no program can spell. The files that
+# can see it are not checked, since their errors might only follow from the first.
+_INCOMPLETE = "<incomplete>"
 
 
 def elaborate_steps(
@@ -23,6 +40,10 @@ def elaborate_steps(
 ) -> Unit:
     project = _Project(elaborator, basis)
     bound = project.sequence(steps, environment)
+    if project.failures:
+        first, *others = project.failures
+        first.further += [each for failure in others for each in failure.diagnostics()]
+        raise first
     return Unit(project.declarations, bound, project.warnings)
 
 
@@ -32,6 +53,7 @@ class _Project:
     def __init__(self, elaborator: Elaborator, basis: Environment) -> None:
         self.declarations: list[typed.Declaration] = []
         self.warnings: list[Diagnostic] = []
+        self.failures: list[StaticError] = []
         self._elaborator = elaborator
         self._basis = basis
         self._bundles: dict[Bundle, Environment] = {}
@@ -46,13 +68,15 @@ class _Project:
         return bound
 
     def _step(self, step: Step, environment: Environment) -> Environment:
-        if isinstance(step, Code):
-            return self._code(step, environment)
+        if isinstance(step, (Code, Rename)):
+            if self.failures and environment.find(VALUE, _INCOMPLETE) is not None:
+                return _incomplete()
+            if isinstance(step, Code):
+                return self._code(step, environment)
+            return self._rename(step, environment)
         if isinstance(step, Local):
             hidden = self.sequence(step.hidden, environment)
             return self.sequence(step.body, environment.extend(hidden))
-        if isinstance(step, Rename):
-            return self._rename(step, environment)
         if isinstance(step, Together):
             bound = EMPTY
             for part in step.parts:
@@ -63,25 +87,50 @@ class _Project:
                 context = self._basis if step.isolated else environment
                 self._bundles[step] = self.sequence(step.steps, context)
             return self._bundles[step]
+        if isinstance(step, Unparsed):
+            self.failures.append(step.failure)
+            return _incomplete()
         assert isinstance(step, BasisLibrary)
+        if step.part:
+            from gvm.projects.basis_parts import select
+
+            return select(self._basis, step.part)
         return self._basis
 
     def _rename(self, step: Rename, environment: Environment) -> Environment:
-        renamed = environment.renamed(_NAMESPACES[step.kind], step.old, step.new)
+        renamed = environment.renamed(MODULE_KINDS[step.kind], step.old, step.new)
         if renamed is not None:
             return renamed
-        if step.old not in self._foreign:
-            raise error(step.span, f"the {step.kind} {quoted(step.old)} is not defined here")
-        self._foreign.add(step.new)
-        return EMPTY
+        if step.old in self._foreign:
+            self._foreign.add(step.new)
+            return EMPTY
+        message = f"the {step.kind} {quoted(step.old)} is not defined here"
+        self.failures.append(error(step.span, message))
+        return _incomplete()
 
     def _code(self, code: Code, environment: Environment) -> Environment:
-        unit = self._elaborator.elaborate(environment, code.program)
+        try:
+            unit = self._elaborator.elaborate(environment, code.program)
+        except LimitError:
+            raise
+        except StaticError as failure:
+            self.failures.append(failure)
+            return _incomplete()
         self.declarations += unit.declarations
         for warning in unit.warnings:
-            policy = code.policies.get(warning.topic)
+            policy = code.annotations.get(warning.topic)
             if policy == "error":
-                raise error(warning.span, warning.message, warning.labels, warning.hints)
-            if policy != "ignore":
+                self.failures.append(as_error(warning))
+            elif policy != "ignore":
                 self.warnings.append(warning)
         return unit.environment
+
+
+def _incomplete() -> Environment:
+    bindings = Bindings(0)
+    bindings.tables[VALUE][_INCOMPLETE] = Binding()
+    return environment_of(bindings)
+
+
+def as_error(warning: Diagnostic) -> StaticError:
+    return error(warning.span, warning.message, warning.labels, warning.hints)

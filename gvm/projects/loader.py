@@ -2,147 +2,147 @@
 
 from __future__ import annotations
 
-import os
-
+from gvm.frontend.diagnostics import DeviceError, LimitError, StaticError
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import Parser
-from gvm.projects.files import Files, file_name, is_project, within
-from gvm.projects.steps import BasisLibrary, Bundle, Code, Step
+from gvm.program import CompileOptions
+from gvm.projects.context import Context
+from gvm.projects.files import file_name
+from gvm.projects.steps import Bundle, Code, Step, Unparsed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.projects.cm import Descriptions
+    from gvm.projects.mlb import BasisFiles
 
 
-class Loader:
-    """`fixities` are those in force after the loads so far; `basis_fixities` start a project."""
+class Loader(Context):
+    """`fixities` are those in force after the loads so far; `basis_fixities` start a project.
+
+    The readers of project files and of directives are imported on first use, which keeps them out
+    of the start-up of a program of one file.
+    """
 
     def __init__(
         self,
         fixities: dict[str, int],
-        path_variables: dict[str, str] | None = None,
+        options: CompileOptions | None = None,
         privileged: bool = False,
         basis_fixities: dict[str, int] | None = None,
     ) -> None:
+        options = options or CompileOptions()
+        super().__init__(options, fixities if basis_fixities is None else basis_fixities)
         self.fixities = dict(fixities)
         self.privileged = privileged
-        self.reader = Files(path_variables or {})
-        self.files = self.reader.contents
-        self.absent = self.reader.absent
-        self.variables = self.reader.variables
-        self.basis = Bundle()
-        self.basis.steps.append(BasisLibrary())
-        self.basis.fixities = fixities if basis_fixities is None else basis_fixities
-        self.inner_structures: set[str] = set()  # Named inside modules of the CM files so far.
-        self.surveyed: list[Source] | None = None  # If a list, sources go there unparsed.
-        self._projects: dict[str, Bundle] = {}
-        self.use_is_redefined = False
+        self.redefined: set[str] = set()  # Which of `use` and `CM` the program has declared.
+        self._descriptions: Descriptions | None = None
+        self._basis_files: BasisFiles | None = None
 
     def load(self, path: str) -> list[Step]:
         return self._accept(self.file(path, None, self.fixities, {}))
 
     def load_source(self, source: Source) -> list[Step]:
-        return self._accept(self.code(source, self.fixities, {}))
+        return self._accept(self._code(source, self.fixities, {}))
 
     def _accept(self, bundle: Bundle) -> list[Step]:
         self.fixities.update(bundle.fixities)
         return [bundle]
 
     def file(
-        self, path: str, asker: Span | None, fixities: dict[str, int], policies: dict[str, str]
+        self, path: str, asker: Span | None, fixities: dict[str, int], annotations: dict[str, str]
     ) -> Bundle:
         """Each project file is loaded once; a source file, as often as it is named."""
-        source = self.reader.read(path, asker)
-        self.reader.enter(path, asker)
+        if path.lower().endswith(".cm"):
+            return self._cm().make(path, asker)
+        source = self.files.read(path, asker)
+        self.files.enter(path, asker)
         try:
-            if not is_project(path):
-                return self.code(source, fixities, policies)
-            identity = os.path.realpath(path)
-            if identity not in self._projects:
-                self._projects[identity] = self._project(source, fixities)
-            return self._projects[identity]
+            if not path.lower().endswith(".mlb"):
+                return self._code(source, fixities, annotations)
+            # The Basis's own files are plain lists, each of which builds on those before it.
+            return self._mlb().load(source, fixities if self.privileged else None)
         finally:
-            self.reader.leave()
+            self.files.leave()
 
-    def _project(self, source: Source, fixities: dict[str, int]) -> Bundle:
-        # Imported here, to keep them out of the start-up of a program of one file.
-        if source.name.lower().endswith(".cm"):
-            from gvm.projects.cm import load_description
+    def _cm(self) -> Descriptions:
+        if self._descriptions is None:
+            from gvm.projects.cm import Descriptions
 
-            return load_description(self, source)
-        from gvm.projects.mlb import load_basis_file
+            self._descriptions = Descriptions(self)
+        return self._descriptions
 
-        # The Basis's own files are plain lists, each of which builds on those before it.
-        bundle = load_basis_file(self, source, fixities if self.privileged else self.basis.fixities)
-        bundle.isolated = not self.privileged
-        return bundle
+    def _mlb(self) -> BasisFiles:
+        if self._basis_files is None:
+            from gvm.projects.mlb import BasisFiles
 
-    def code(self, source: Source, fixities: dict[str, int], policies: dict[str, str]) -> Bundle:
+            self._basis_files = BasisFiles(self)
+        return self._basis_files
+
+    def _code(
+        self, source: Source, fixities: dict[str, int], annotations: dict[str, str]
+    ) -> Bundle:
         bundle = Bundle()
         if self.surveyed is not None:
             self.surveyed.append(source)
             return bundle
-        parser = Parser(source, fixities, self.privileged)
+        may_have_directives = b"use" in source.data or b"CM" in source.data
         groups: list[list[ast.Declaration]] = []
-        mentions_use = b"use" in source.data
-        while not parser.finished():
+        parser = None
+        while parser is None or not parser.finished():
+            try:
+                parser = parser or Parser(source, fixities, self.privileged)
+                group = [] if parser.finished() else parser.next_group()
+            except (LimitError, DeviceError):
+                raise
+            except StaticError as failure:
+                bundle.steps.append(Unparsed(failure))
+                break
             groups.append([])
-            for declaration in parser.next_group():
-                argument = self._used_file(declaration) if mentions_use else None
-                if argument is None:
-                    groups[-1].append(declaration)
-                    continue
-                used = self.file(
-                    self._find(argument), argument.span, parser.scopes.visible, policies
+            for declaration in group:
+                loaded, is_kept = (
+                    self._obey(declaration, parser, annotations)
+                    if may_have_directives
+                    else ([], True)
                 )
-                parser.scopes.declare(used.fixities)
-                bundle.steps += [_code(groups, policies), used]
-                groups = [[]]
-        bundle.steps.append(_code(groups, policies))
-        bundle.fixities = parser.scopes.declared_since(0)
+                if loaded:
+                    bundle.steps += [_code(groups, annotations), *loaded]
+                    groups = [[]]
+                if is_kept:
+                    groups[-1].append(declaration)
+        else:
+            bundle.steps.append(_code(groups, annotations))
+        bundle.fixities = parser.scopes.declared_since(0) if parser else {}
         return bundle
 
-    def _used_file(self, declaration: ast.Declaration) -> ast.Literal | None:
-        if _binds_use(declaration):
-            self.use_is_redefined = True
-        call = _effect(declaration)
-        if not isinstance(call, ast.Apply) or self.use_is_redefined:
-            return None
-        function, argument = call.function, call.argument
-        if (
-            not isinstance(function, ast.Identifier)
-            or function.qualifiers
-            or function.name != "use"
-        ):
-            return None
-        return (
-            argument if isinstance(argument, ast.Literal) and argument.kind == ast.STRING else None
-        )
+    def _obey(
+        self, declaration: ast.Declaration, parser: Parser, annotations: dict[str, str]
+    ) -> tuple[list[Bundle], bool]:
+        """Gives what the declaration loads, and whether it is still to be elaborated."""
+        from gvm.projects import directives
 
-    def _find(self, argument: ast.Literal) -> str:
-        assert isinstance(argument.value, bytes)
-        name = file_name(argument.value, argument.span)
-        folders = dict.fromkeys([*self.reader.open_folders(), ""])
-        return self.reader.choose([within(folder, name) for folder in folders])
+        self.redefined.update(directives.redefined_names(declaration))
+        if "use" not in self.redefined and (name := directives.used_file(declaration)):
+            used = self.file(self._find(name), name.span, parser.scopes.visible, annotations)
+            parser.scopes.declare(used.fixities)
+            return [used], False
+        if "CM" in self.redefined:
+            return [], True
+        if setting := directives.cm_setting(declaration):
+            self._cm().configure(setting)
+            return [], False
+        made = directives.take_made_files(declaration)
+        return [self._cm().make(self._find(name), name.span, _text(name)) for name in made], True
 
-
-def _code(groups: list[list[ast.Declaration]], policies: dict[str, str]) -> Code:
-    return Code(ast.Program([group for group in groups if group], {}), policies)
+    def _find(self, name: ast.Literal) -> str:
+        folders = dict.fromkeys([*self.files.open_folders(), ""])
+        return self.files.choose([self.files.within(folder, _text(name)) for folder in folders])
 
 
-def _effect(declaration: ast.Declaration) -> ast.Expr | None:
-    """The expression of `expr;`, `val _ = expr` or `val () = expr`."""
-    if isinstance(declaration, ast.TopExpression):
-        return declaration.expr
-    if isinstance(declaration, ast.Val) and len(declaration.plain) == 1:
-        pattern = declaration.plain[0].pattern
-        is_unit = isinstance(pattern, ast.TuplePattern) and not pattern.items
-        if (is_unit or isinstance(pattern, ast.Wildcard)) and not declaration.recursive:
-            return declaration.plain[0].value
-    return None
+def _text(name: ast.Literal) -> str:
+    assert isinstance(name.value, bytes)
+    return file_name(name.value, name.span)
 
 
-def _binds_use(declaration: ast.Declaration) -> bool:
-    if isinstance(declaration, ast.Fun):
-        return any(function.name.text == "use" for function in declaration.functions)
-    if isinstance(declaration, ast.Val):
-        patterns = [binding.pattern for binding in declaration.plain + declaration.recursive]
-        return any(isinstance(p, ast.IdentifierPattern) and p.name == "use" for p in patterns)
-    return isinstance(declaration, ast.Local) and any(map(_binds_use, declaration.body))
+def _code(groups: list[list[ast.Declaration]], annotations: dict[str, str]) -> Code:
+    return Code(ast.Program([group for group in groups if group], {}), annotations)

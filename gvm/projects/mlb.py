@@ -3,57 +3,63 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
 
 from gvm.frontend.diagnostics import TOPICS, error, quoted
 from gvm.frontend.source import Source
-from gvm.projects.files import beside
-from gvm.projects.steps import MODULE_KINDS, Bundle, Local, Rename, Step, Together
+from gvm.projects import basis_parts, libraries
+from gvm.projects.context import Context
+from gvm.projects.mlb_paths import PathVariables
+from gvm.projects.steps import MODULE_KINDS, BasisLibrary, Bundle, Local, Rename, Step, Together
 from gvm.projects.words import Cursor, Word, split_words
 
-if TYPE_CHECKING:
-    from gvm.projects.loader import Loader
-
 _WORD = re.compile(rb'[=;]|(?:(?!\(\*)[^\s=;"])+')
-_VARIABLE = re.compile(r"\$\(([^()=\0]*)\)")
 _KEYWORDS = frozenset(
     ["and", "ann", "bas", "basis", "end", "in", "let", "local", "open", "=", ";", "", *MODULE_KINDS]
 )
-# All of these stand for the one Basis, which includes `Unsafe`.
-_BASIS_FILES = re.compile(
-    r"\$\(SML_LIB\)/+basis/+(basis(-1997|-2002|-2002-strict|-none)?|pervasive(-\w+)?|infixes"
-    r"|equal|overloads|unsafe|sml-nj|mlton)\.mlb"
-)
+_BASIS_FILE = re.compile(r"\$\(SML_LIB\)/+basis/+([\w-]+)\.mlb")
 
 
-def load_basis_file(loader: Loader, source: Source, fixities: dict[str, int]) -> Bundle:
-    reader = _Reader(loader, source)
-    bundle = reader.declarations(_Scope(fixities, {}, {}))
-    reader.words.expect("")
-    return bundle
+class BasisFiles:
+    """The ML Basis files of one program."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._variables = PathVariables(context)
+        self._loaded: dict[str, Bundle] = {}
+
+    def load(self, source: Source, fixities: dict[str, int] | None) -> Bundle:
+        """With no `fixities`, the file starts from the Basis alone."""
+        identity = self._context.files.identity(source.name)
+        if identity not in self._loaded:
+            reader = _Reader(self._context, self._variables, source)
+            start = self._context.basis.fixities if fixities is None else fixities
+            bundle = self._loaded[identity] = reader.declarations(_Scope(start, {}, {}))
+            reader.words.expect("")
+            bundle.isolated = fixities is None
+        return self._loaded[identity]
 
 
 class _Scope:
     """Never changed: each kind of binding is rare enough to copy."""
 
     def __init__(
-        self, fixities: dict[str, int], bases: dict[str, Bundle], policies: dict[str, str]
+        self, fixities: dict[str, int], bases: dict[str, Bundle], annotations: dict[str, str]
     ) -> None:
         self.fixities = fixities
         self.bases = bases
-        self.policies = policies
+        self.annotations = annotations
 
     def extend(self, bundle: Bundle) -> _Scope:
         fixities = self.fixities | bundle.fixities if bundle.fixities else self.fixities
         bases = self.bases | bundle.bases if bundle.bases else self.bases
-        return _Scope(fixities, bases, self.policies)
+        return _Scope(fixities, bases, self.annotations)
 
 
 class _Reader:
-    def __init__(self, loader: Loader, source: Source) -> None:
+    def __init__(self, context: Context, variables: PathVariables, source: Source) -> None:
         self.words = Cursor(source, split_words(source, _WORD))
-        self._loader = loader
-        self._source = source
+        self._context = context
+        self._variables = variables
 
     def declarations(self, scope: _Scope) -> Bundle:
         self.words.descend()
@@ -75,9 +81,9 @@ class _Reader:
             words.expect("end")
             return _hiding(hidden, body)
         if words.skip("ann"):
-            policies = scope.policies | self._annotations()
+            annotations = scope.annotations | self._annotations()
             words.expect("in")
-            body = self.declarations(_Scope(scope.fixities, scope.bases, policies))
+            body = self.declarations(_Scope(scope.fixities, scope.bases, annotations))
             words.expect("end")
             return body
         if words.skip("basis"):
@@ -98,15 +104,15 @@ class _Reader:
         """Those that gvm does not know are meant for another compiler."""
         if not self.words.peek().text.startswith('"'):
             raise self.words.unexpected("an annotation, which is a string")
-        policies = {}
+        annotations = {}
         while self.words.peek().text.startswith('"'):
             word = self.words.take()
             topic, *arguments = word.content().decode("latin-1").split() or [""]
             if topic in TOPICS:
                 if arguments not in (["warn"], ["ignore"], ["error"]):
                     raise error(word.span, f"`{topic}` takes `warn`, `ignore` or `error`")
-                policies[topic] = arguments[0]
-        return policies
+                annotations[topic] = arguments[0]
+        return annotations
 
     def _basis_bindings(self, scope: _Scope) -> Bundle:
         bundle = Bundle()
@@ -152,36 +158,21 @@ class _Reader:
         return bundle
 
     def _file(self, word: Word, scope: _Scope) -> Bundle:
-        written = word.path()
-        path = self._expand(written, word)
-        if _BASIS_FILES.fullmatch(path):
-            return self._loader.basis
-        candidates = [beside(self._source, path)]
-        if written.startswith("$("):  # A folder given on the command line starts from there.
-            candidates.insert(0, path)
-        chosen = self._loader.reader.choose(candidates)
-        return self._loader.file(chosen, word.span, scope.fixities, scope.policies)
-
-    def _expand(self, path: str, word: Word) -> str:
-        """Replace path variables, whose values may hold others. The Basis's files stay as named."""
-        while not _BASIS_FILES.fullmatch(path) and (match := _VARIABLE.search(path)):
-            name = match[1]
-            value = self._loader.reader.variable(name)
-            if value is None:
-                raise error(
-                    word.span,
-                    f"the path variable {quoted(name)} is not set",
-                    hints=[f"give `--path-var {name}=DIR`, or set {name} in the environment"],
-                )
-            self._check_not_circular(name, word, ())
-            path = path[: match.start()] + value + path[match.end() :]
-        return path
-
-    def _check_not_circular(self, name: str, word: Word, outer: tuple[str, ...]) -> None:
-        if name in outer:
-            raise error(word.span, f"the path variable {quoted(name)} is defined by itself")
-        for inner in _VARIABLE.findall(self._loader.reader.variable(name) or ""):
-            self._check_not_circular(inner, word, (*outer, name))
+        context, written = self._context, word.path()
+        path = self._variables.expand(written, word.span)
+        name = match[1] if (match := _BASIS_FILE.fullmatch(path)) else ""
+        if name in basis_parts.WHOLE:
+            return context.basis
+        if name in basis_parts.PARTS:
+            part = Bundle()
+            part.steps.append(BasisLibrary(name))
+            part.fixities = context.basis.fixities if name in basis_parts.WITH_FIXITIES else {}
+            return part
+        if name == "c-types":  # MLton's own copy is written with MLton's primitives.
+            path = f"{libraries.FOLDER}/basis/c-types.mlb"
+        else:
+            path = self._variables.locate(written, path, word.span)
+        return context.file(path, word.span, scope.fixities, scope.annotations)
 
 
 def _hiding(hidden: Bundle, body: Bundle) -> Bundle:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from gvm.frontend.statics.environment import FUNCTOR, SIGNATURE, STRUCTURE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gvm.frontend.diagnostics import StaticError
     from gvm.frontend.source import Span
     from gvm.frontend.syntax import ast
-    from gvm.frontend.syntax.references import ModuleName
 
-MODULE_KINDS = ("structure", "signature", "functor")
+# The words that introduce a module's name in a project file, each with its namespace.
+MODULE_KINDS = {"structure": STRUCTURE, "signature": SIGNATURE, "functor": FUNCTOR}
 
 
 class Step:
@@ -16,11 +19,18 @@ class Step:
 
 
 class Code(Step):
-    """`policies` gives "ignore" or "error" for the warnings that an annotation has changed."""
+    """`annotations` holds the argument of each ML Basis annotation that applies, by its name."""
 
-    def __init__(self, program: ast.Program, policies: dict[str, str]) -> None:
+    def __init__(self, program: ast.Program, annotations: dict[str, str]) -> None:
         self.program = program
-        self.policies = policies
+        self.annotations = annotations
+
+
+class Unparsed(Step):
+    """A source with syntax errors. They are reported with the errors of the other files."""
+
+    def __init__(self, failure: StaticError) -> None:
+        self.failure = failure
 
 
 class Local(Step):
@@ -49,8 +59,8 @@ class Together(Step):
 class Bundle(Step):
     """Steps that are elaborated, and run, only where the bundle first occurs.
 
-    An isolated bundle is a project file, and sees nothing there but the Basis. `fixities`, `bases`
-    and `modules` are what the loader must know of its bindings; only CM files list their modules.
+    An isolated bundle, such as a project file, sees nothing there but the Basis. `fixities` and
+    `bases` are what the loader must know of its bindings.
     """
 
     def __init__(self, isolated: bool = False) -> None:
@@ -58,8 +68,6 @@ class Bundle(Step):
         self.steps: list[Step] = []
         self.fixities: dict[str, int] = {}
         self.bases: dict[str, Bundle] = {}
-        self.modules: dict[ModuleName, Span] = {}
-        self.is_library = True
 
     def add(self, other: Bundle) -> None:
         """Bind here all that `other` binds."""
@@ -69,4 +77,25 @@ class Bundle(Step):
 
 
 class BasisLibrary(Step):
-    """Binds all of the Basis."""
+    """Binds all of the Basis, or the `part` of it that `basis_parts` describes."""
+
+    def __init__(self, part: str = "") -> None:
+        self.part = part
+
+
+def programs(steps: list[Step], seen: set[Step]) -> list[ast.Program]:
+    """The parsed sources, in the order in which they run. Raises the first syntax error."""
+    found = []
+    for step in steps:
+        if isinstance(step, Code):
+            found.append(step.program)
+        elif isinstance(step, Unparsed):
+            raise step.failure
+        elif isinstance(step, Local):
+            found += programs(step.hidden + step.body, seen)
+        elif isinstance(step, Together):
+            found += programs(step.parts, seen)
+        elif isinstance(step, Bundle) and step not in seen:
+            seen.add(step)
+            found += programs(step.steps, seen)
+    return found

@@ -9,10 +9,10 @@ from gvm.projects.files import Files
 from gvm.projects.loader import Loader
 
 
-def find_sources(request: Request, reader: Files) -> list[Source]:
+def find_sources(request: Request, files: Files) -> list[Source]:
     """All but those that `use` loads, which only parsing reveals."""
-    loader = Loader({})
-    loader.reader = reader
+    loader = Loader({}, request.options)
+    loader.files = files
     sources: list[Source] = []
     loader.surveyed = sources
     for file in request.files:
@@ -25,12 +25,12 @@ def find_sources(request: Request, reader: Files) -> list[Source]:
     return list({source.name: source for source in sources}.values())
 
 
-def prepare_batch(request: Request, reader: Files) -> None:
-    """Have the request's GPU lexer serve all that `reader` reads."""
+def prepare_batch(request: Request, files: Files) -> None:
+    """Have the request's GPU lexer serve all that `files` reads."""
     assert request.lexer is not None
-    reader.lexer = request.lexer.lex
+    files.lexer = request.lexer.lex
     try:
-        sources = find_sources(request, reader)
+        sources = find_sources(request, files)
     except StaticError:
         return  # Loading will meet this error too, unless it meets an earlier one.
     request.lexer.prepare(source.data for source in sources)

@@ -35,10 +35,16 @@ class Word:
         return file_name(self.content(), self.span)
 
 
+def check_encoding(source: Source) -> None:
+    if source.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in source.data[:2]:
+        raise error(Span(source, 0, 1), "this file seems to be UTF-16; save it as UTF-8")
+
+
 def split_words(
     source: Source, pattern: re.Pattern[bytes], position: int = 0, end: int | None = None
 ) -> list[Word]:
     """`pattern` matches any word that is not a string."""
+    check_encoding(source)
     data = source.data
     end = len(data) if end is None else end
     if position == 0 and data.startswith(BYTE_ORDER_MARK):

@@ -8,13 +8,13 @@ from gvm.compile.pipeline import Checked, FrontEnd
 from gvm.frontend import typed
 from gvm.frontend.statics.bindings import Value
 from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
-from gvm.program import Request, Text
+from gvm.program import CompileOptions, Request, Text
 from gvm.session.base import BaseSession
 from gvm.session.engines import MachineEngine, ReferenceEngine
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
+    from collections.abc import Sequence
 
     from gvm.vm.outcome import Outcome
 
@@ -33,7 +33,7 @@ class Session(BaseSession):
     """
 
     def __init__(
-        self, settings: Settings | None = None, path_variables: Mapping[str, str] | None = None
+        self, settings: Settings | None = None, options: CompileOptions | None = None
     ) -> None:
         super().__init__(settings or Settings())
         self.front = large_stack.call(FrontEnd)
@@ -42,7 +42,7 @@ class Session(BaseSession):
             if self.settings.backend == "reference"
             else MachineEngine(self.settings, self.sources)
         )
-        self._path_variables = path_variables
+        self._options = options
         self._texts = 0
 
     def text(self, text: str | bytes) -> Text:
@@ -52,7 +52,7 @@ class Session(BaseSession):
         return Text(f"<input {self._texts}>", data)
 
     def request(self, files: Sequence[str | Text]) -> Request:
-        return Request(files, None, self._path_variables)
+        return Request(files, None, self._options)
 
     def execute(self, text: str) -> Outcome:
         """Run declarations."""
@@ -60,7 +60,7 @@ class Session(BaseSession):
 
     def evaluate(self, expression: str) -> Outcome:
         """The outcome's `result` is the value, as SML would write it."""
-        return self.run(self.check(Request(expression=expression.encode())))
+        return self.run(self.check(Request((), expression.encode(), self._options)))
 
     def check(self, request: Request) -> Checked:
         """Run the unit, or drop it, before checking another."""

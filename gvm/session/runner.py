@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def prepare(
     request: Request, settings: Settings, use_cache: bool, warn: Callable[[str], None]
 ) -> Runner:
-    """Raises StaticError. `warn` is given each warning, whether or not the cache was used."""
+    """Raises StaticError. `warn` is given each warning that the request asks to see."""
     runner: Runner
     if settings.backend == "reference":
         from gvm.session.incremental import ReferenceRunner
@@ -40,7 +40,7 @@ def compiled(
 ) -> CompiledProgram:
     """With `names_roots`, heap reports can name local variables."""
     entry = cache.entry_path(request, "names" if names_roots else "") if use_cache else None
-    program = cache.load(entry) if entry else None
+    program = cache.load(entry, request) if entry else None
     if program is None:
         from gvm.compile import large_stack, pipeline
 

@@ -18,7 +18,7 @@ from gvm.frontend.statics.printing import TypePrinter
 from gvm.frontend.statics.types import ARROW, Type, resolve
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import IncompleteInput, parse, parse_expression
-from gvm.program import Text
+from gvm.program import CompileOptions, Text
 from gvm.session.engines import MachineEngine
 from gvm.session.incremental import Session, hide_it
 from gvm.toplevel.layout import fit_binding, fit_listing
@@ -43,7 +43,11 @@ if TYPE_CHECKING:
         def report(self, message: str) -> None: ...
 
 
-_PRELUDE = b"val use = TopLevel_.use val it = (Show_.brief, TopLevel_.reply)"
+_PRELUDE = b"""
+    val use = TopLevel_.use
+    structure CM = struct fun make file = (use file; true) val autoload = make end
+    val it = (Show_.brief, TopLevel_.reply)
+"""
 _NOWHERE = Span(Source("<gvm>", b""), 0, 0)
 INTERRUPTED = "\ninterrupted"  # A terminal has just echoed `^C`.
 _DEEPEST_USE = 100
@@ -51,16 +55,15 @@ _DEEPEST_USE = 100
 _HINTS = {
     "help": "`:help` lists the commands",
     **dict.fromkeys(("quit", "exit"), "leave with `:quit` or Ctrl-D"),
-    "CM.make": 'load a project with `use "sources.cm"` or `:load sources.cm`',
 }
-_USED_FILE = re.compile(r'^\s*use\s*"([^"\\]*)"', re.MULTILINE)
+_USED_FILE = re.compile(r'^\s*(?:use|CM\.make)\s*"([^"\\]*)"', re.MULTILINE)
 
 
 class Evaluator:
     """An input that fails binds nothing. `OS.Process.exit` raises SystemExit."""
 
-    def __init__(self, settings: Settings, variables: dict[str, str], listener: Listener) -> None:
-        self.session = Session(settings, variables)
+    def __init__(self, settings: Settings, options: CompileOptions, listener: Listener) -> None:
+        self.session = Session(settings, options)
         self.listener = listener
         self.loaded: list[str] = []  # The files that were last loaded together.
         engine = self.session.engine
@@ -92,7 +95,7 @@ class Evaluator:
         return False
 
     def enter(self, text: str) -> bool:
-        if "use" in text:
+        if "use" in text or "CM.make" in text:
             self.loaded = _USED_FILE.findall(text) or self.loaded
         if self._run([self.session.text(text)]):
             return True

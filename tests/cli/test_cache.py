@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gvm.compile import cache
-from gvm.program import CompiledProgram, Inputs
+from gvm.program import CompiledProgram, Inputs, Request
 from support import gvm
 
 HELLO = 'val () = print "hello"'
@@ -88,13 +88,6 @@ def test_path_variables_are_part_of_the_key(folder):
         assert folder.run("p.mlb", f"--path-var=PLACE={place}").out == place
 
 
-def test_warnings_are_given_again(folder):
-    folder.write("main.sml", f"fun f 1 = 2 {HELLO}")
-    first = folder.run()
-    assert "main.sml:1:5: warning: " in first.err
-    assert folder.run() == first
-
-
 @pytest.mark.parametrize(
     "damage",
     [
@@ -140,5 +133,5 @@ def test_least_recently_used_entries_go_first(image_bytes, kept, tmp_path):
     for number in range(kept + 5):
         cache.save(str(tmp_path / str(number)), program)
         os.utime(tmp_path / str(number), (number, number))
-        assert cache.load(str(tmp_path / "0"))
+        assert cache.load(str(tmp_path / "0"), Request())
     assert sorted(map(int, os.listdir(tmp_path))) == [0, *range(6, kept + 5)]

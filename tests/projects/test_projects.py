@@ -1,27 +1,7 @@
 """Programs of many files, through the real command."""
 
 import pytest
-
-from support import gvm
-
-BASIS = "$(SML_LIB)/basis/basis.mlb\n"
-
-
-@pytest.fixture
-def run(tmp_path):
-    """Writes files, and runs the first."""
-
-    def write_and_run(files, *options, command="run", **settings):
-        for name, text in files.items():
-            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_bytes(text.encode())
-        return gvm(command, next(iter(files)), *options, cwd=tmp_path, **settings)
-
-    return write_and_run
-
-
-def say(text):
-    return f'val () = print "{text}"\n'
+from project_support import BASIS, say
 
 
 def test_use_nests_and_shares_bindings_and_fixities(run):
@@ -82,7 +62,7 @@ def test_an_mlb_file_is_elaborated_and_run_once(run):
 
 def test_importing_the_basis_again_shadows_earlier_bindings(run):
     files = {
-        "m.mlb": BASIS + "a.sml $(SML_LIB)/basis/unsafe.mlb b.sml",
+        "m.mlb": BASIS + "a.sml $(SML_LIB)/basis/basis.mlb b.sml",
         "a.sml": "structure Int = struct end nonfix +",
         "b.sml": "val _ = print (Int.toString (1 + 1))",
     }
@@ -208,7 +188,7 @@ A_USES_B = {"a.sml": "structure A = B", "b.sml": "\nstructure B = A"}
         ({"m.cm": "Group is m.cm"}, "m.cm:1:10", "m.cm -> m.cm"),
         ({"m.cm": "Group is a.sml b.sml"} | A_USES_B, "a.sml:1:15", "a.sml -> b.sml -> a.sml"),
         ({"m.cm": "Library structure A is"}, "m.cm:1:19", "structure `A` is not defined"),
-        ({"m.cm": "Group is a.lex"}, "m.cm:1:10", "does not run ml-lex"),
+        ({"m.cm": "Group is a.lex"}, "m.cm:1:10", "`a.lex`: No such file"),
         ({"m.cm": "Group is $/other-lib.cm"}, "m.cm:1:10", "anchor `other-lib.cm`"),
         ({"m.cm": "Group is\n#if 1"}, "m.cm:2:1", "no `#endif`"),
         ({"m.cm": "a.sml"}, "m.cm:1:1", "begins with `Group` or `Library`"),

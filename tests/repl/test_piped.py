@@ -234,7 +234,7 @@ def test_runs_exit_actions(ending, status):
 
 def test_habits_from_other_top_levels_get_a_hint(tmp_path):
     (tmp_path / "a.sml").write_text("val a = 1")
-    text = 'quit; CM.make "a.cm";\nfun help () = (); help 1;\n:load ~/a.sml\n'
+    text = "quit;\nfun help () = (); help 1;\n:load ~/a.sml\n"
     out, err = answers(text, env={"HOME": str(tmp_path)})
-    assert "`:quit`" in err and "`:load sources.cm`" in err and ":help" not in err
+    assert "`:quit`" in err and ":help" not in err
     assert out[-1] == "val a = 1 : int"

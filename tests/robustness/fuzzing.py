@@ -25,7 +25,7 @@ from gvm.backends.settings import Settings
 from gvm.compile import large_stack, pipeline
 from gvm.frontend.diagnostics import StaticError
 from gvm.gc.registry import BUILT_IN as COLLECTORS
-from gvm.program import Request
+from gvm.program import CompileOptions, Request
 from gvm.session import Session
 from gvm.session.runner import ImageRunner
 
@@ -73,7 +73,9 @@ def write_mutant(seed, folder):
 
 def compile_mutant(path):
     """The request and its bytecode, or None after a diagnostic."""
-    request = Request([str(path)], path_variables={"HERE": str(path.parent)})
+    request = Request(
+        [str(path)], options=CompileOptions(path_variables={"HERE": str(path.parent)})
+    )
     try:
         return request, large_stack.call(lambda: pipeline.compile_program(request))
     except StaticError as error:
