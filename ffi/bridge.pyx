@@ -8,15 +8,16 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from libc.string cimport memset
 
 from gvm.ffi.access cimport Accessor, is_same_value
-from gvm.ffi.brevity cimport MAX_BRIEF_STEPS, list_brief_primitives, list_exits, steps_left
 from gvm.ffi.converter cimport MAKE_FAIL, Callee
 from gvm.ffi.host cimport Handle, HostMachine, value_of
+from gvm.ffi.loans cimport open_loans, return_loans
 from gvm.ffi.plans cimport implies
 from gvm.ffi.scalars cimport RAISED, is_plain, write_bytes
 from gvm.ffi.shapes cimport (
     FUNCTION, INTEGER, MAX_QUICK_DEPTH, NOTHING, TUPLE, Shape, instance, instantiate, part,
     resolve, settled,
 )
+from gvm.ffi.short_calls cimport MAX_SHORT_STEPS, list_exits, list_short_primitives, steps_left
 from gvm.gc.value cimport (
     CLOSURE_TAG, FAILED, HANDLE, SIZE_SHIFT, TAG_SHIFT, UNIT, Value, fields_of, int_of,
     is_handle, unlikely,
@@ -56,11 +57,11 @@ val it =
   )
 """
 cdef bytes exits = list_exits()
-cdef set brief_primitives = list_brief_primitives()
+cdef set short_primitives = list_short_primitives()
 
 cdef struct Verdict:
     Op* entry
-    bint is_brief
+    bint is_short
 
 
 @cython.final
@@ -77,7 +78,6 @@ cdef class Plan:
 @cython.no_gc_clear
 cdef class Function(Handle):
     cdef vectorcallfunc vectorcall
-    cdef list loans  # The arrays given to it so far, if it is curried.
     cdef Plan plan
 
     def __cinit__(self):
@@ -118,7 +118,7 @@ cdef inline call(Function function, PyObject* const* arguments, Py_ssize_t count
     cdef Bridge bridge = <Bridge>function._machine
     cdef Runtime* rt
     cdef Plan plan = function.plan
-    cdef list loans = function.loans
+    cdef dict loans = None
     cdef Value value, argument
     cdef Shape result
     cdef size_t index, base
@@ -133,12 +133,12 @@ cdef inline call(Function function, PyObject* const* arguments, Py_ssize_t count
         else:
             result = push_planned(bridge, plan, arguments, count)
         if unlikely(bridge.loans is not None):
-            loans = (loans or []) + bridge.loans
-            bridge.loans = None
+            loans, bridge.loans = bridge.loans, None
+            open_loans(bridge, loans)
         value = value_of(function)
         for index in range(base, rt.held.count):
             argument, rt.held.slots[index] = rt.held.slots[index], UNIT
-            value = bridge.apply(value, argument, is_brief(bridge, value))
+            value = bridge.apply(value, argument, is_short(bridge, value))
             if unlikely(value == FAILED):
                 break
         if unlikely(loans is not None):
@@ -223,23 +223,20 @@ cdef add_plan(
         function.plan = plan
 
 
-cdef inline bint is_brief(Bridge bridge, Value closure) except -1:
+cdef inline bint is_short(Bridge bridge, Value closure) except -1:
     cdef Op* entry = <Op*>fields_of(bridge.m.rt.heap.words, closure)[0]
     cdef Verdict* known = &bridge.verdicts[<size_t>entry // sizeof(Op) % VERDICTS]
     if unlikely(known.entry != entry):
-        known.is_brief = steps_left(bridge.m, exits, brief_primitives, entry, MAX_BRIEF_STEPS) > 0
+        known.is_short = steps_left(bridge.m, exits, short_primitives, entry, MAX_SHORT_STEPS) > 0
         known.entry = entry
-    return known.is_brief
+    return known.is_short
 
 
-cdef finish_with_loans(Bridge bridge, Value value, Shape shape, list loans):
+cdef finish_with_loans(Bridge bridge, Value value, Shape shape, dict loans):
     try:
-        result = bridge.read(bridge.check(value), shape)
+        return bridge.read(bridge.check(value), shape)
     finally:
-        bridge.return_loans(loans)
-    if shape.kind == FUNCTION:
-        (<Function>result).loans = loans
-    return result
+        return_loans(bridge, loans)
 
 
 cdef int count_required(function) except -1:

@@ -15,13 +15,19 @@ cdef class Callee:
     cdef int required  # How many arguments it must have; -1 if unknown so far.
 
 
+cdef class Loan:
+    cdef object original
+    cdef Handle copy
+    cdef object snapshot  # Of the copy, as it was before ML ran; see loans.pxd.
+
+
 cdef class Converter(HostMachine):
     cdef Handle helpers
     cdef object function_class
     cdef dict guesses  # The ML type of a Python value that meets a type variable, by class.
     cdef dict constructors  # Their classes, by datatype.
     cdef list trail  # The variables that this conversion has bound.
-    cdef list loans  # Python's arrays that it has copied, each with a handle to the copy.
+    cdef dict loans  # The writable arrays that it has copied, by their `id`; or None.
 
     cdef read(self, Value value, Shape shape)
     cdef read_parts(self, Value value, Shape shape)
@@ -40,7 +46,7 @@ cdef class Converter(HostMachine):
     cdef Value write_array(self, item, Shape shape) except RAISED
     cdef Value wrap(self, Value argument, int tag, int count) except RAISED
     cdef Value call_helper(self, int which, Value argument) except RAISED
-    cdef return_loans(self, list loans)
+    cdef Value copy_array(self, item, Shape shape) except RAISED
 
 
 cdef Value unwrap(Value* heap, Value block, int count) noexcept

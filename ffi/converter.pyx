@@ -12,18 +12,19 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcpy
 
+from gvm.ffi.buffers cimport has_rows, holds_doubles, integer_type_of, is_writable
 from gvm.ffi.host cimport value_of
 from gvm.ffi.recursion cimport enter_recursion, leave_recursion
-from gvm.ffi.scalars cimport bytes_at, is_plain, mismatch, read_scalar, write_scalar
+from gvm.ffi.scalars cimport is_plain, mismatch, read_scalar, write_scalar
 from gvm.ffi.shapes cimport (
     BYTE_ARRAY, DATA, EXCEPTION, FUNCTION, INTEGER, LIST, MAX_QUICK_DEPTH, MUTABLE_ARRAY, NOTHING,
-    OBJECT, OPTION, REAL, RECORD, REFERENCE, SEQUENCE, TUPLE, UNKNOWN, instance, is_same_shape,
+    OBJECT, OPTION, RECORD, REFERENCE, SEQUENCE, TUPLE, UNKNOWN, instance, is_same_shape,
     part, resolve, unify,
 )
 from gvm.gc.value cimport (
     ARRAY, BYTES, CONS, FAILED, HANDLE, MAX_SMALL_SIZE, MUTABLE, NIL, RAW, SIZE_MASK,
     SIZE_SHIFT, TAG_MASK, TAG_SHIFT, UNIT, VECTOR, Index, byte_count, bytes_of, field_count,
-    fields_of, index_of, int_of, is_handle, make_handle, make_int, real_of, small_size, tag_of,
+    fields_of, index_of, int_of, is_handle, make_handle, make_int, small_size, tag_of,
 )
 from gvm.runtime.roots cimport NO_ROOT, push_root
 from gvm.runtime.runtime cimport (
@@ -33,7 +34,7 @@ from gvm.vm.interpreter.reentry cimport gvm_apply
 
 from gvm.ffi import handles
 from gvm.ffi.handles import Array, Constructor, ExceptionValue, Record, Ref, Some
-from gvm.ffi.shapes import shape_of
+from gvm.ffi.shapes import builtin_shape, shape_of
 from gvm.frontend.statics import types
 
 cdef extern from "Python.h":
@@ -48,6 +49,10 @@ cdef enum:
 
 cdef class Callee:
     """A Python function that ML holds."""
+
+
+cdef class Loan:
+    """A list or buffer that was given for an array, with the array that was made of it."""
 
 
 cdef Value unwrap(Value* heap, Value block, int count) noexcept:
@@ -69,27 +74,6 @@ cdef list items_of(item, Shape shape):
     ):
         raise mismatch(item, shape)
     return list(item.tolist() if hasattr(item, "tolist") else item)
-
-
-cdef bint holds_doubles(item, Shape shape) except -1:
-    """Is it a row of C doubles, given for reals? Then no item need become a `float`."""
-    if part(shape, 0).kind != REAL or not PyObject_CheckBuffer(item):
-        return False
-    with memoryview(item) as view:
-        return view.format == "d" and view.ndim == 1
-
-
-cdef doubles_in(Value* heap, Value array):
-    cdef bytearray data = bytearray(field_count(heap, array) * sizeof(double))
-    cdef double* numbers = <double*><char*>data
-    cdef Index index
-    for index in range(field_count(heap, array)):
-        numbers[index] = real_of(heap, fields_of(heap, array)[index])
-    return memoryview(data).cast("d")
-
-
-cdef bint is_writable(item) except -1:
-    return not memoryview(item).readonly if PyObject_CheckBuffer(item) else type(item) is list
 
 
 cdef class Converter(HostMachine):
@@ -323,6 +307,22 @@ cdef class Converter(HostMachine):
         return rt.held.slots[rest]
 
     cdef Value write_array(self, item, Shape shape) except RAISED:
+        """One that ML could change is noted as a loan. If it is given twice, ML gets one array."""
+        if shape.kind == SEQUENCE or not is_writable(item):
+            return self.copy_array(item, shape)
+        cdef Loan loan = None if self.loans is None else self.loans.get(id(item))
+        if loan is not None:
+            self.require(item, shape, loan.copy._shape)
+            return value_of(loan.copy)
+        if part(shape, 0).kind == UNKNOWN and (name := integer_type_of(item)):
+            self.require(item, part(shape, 0), builtin_shape(name))
+        loan = Loan.__new__(Loan)
+        loan.original, loan.copy = item, self.hold(Handle, self.copy_array(item, shape), shape)
+        self.loans = self.loans or {}
+        self.loans[id(item)] = loan
+        return value_of(loan.copy)
+
+    cdef Value copy_array(self, item, Shape shape) except RAISED:
         cdef Value array
         cdef bytes data
         cdef size_t count, start = self.m.rt.held.count
@@ -332,39 +332,17 @@ cdef class Converter(HostMachine):
             data = memoryview(item).tobytes()
             array = self.check(new_bytes(&self.m.rt, len(data), BYTES))
             memcpy(bytes_of(self.m.rt.heap.words, array), <const char*>data, len(data))
+            return array
+        if holds_doubles(item, shape):
+            data = memoryview(item).tobytes()
+            for count in range(len(data) // sizeof(double)):
+                number = (<const double*><const char*>data)[count]
+                self.push(self.check(new_real(&self.m.rt, number)))
         else:
-            if holds_doubles(item, shape):
-                data = memoryview(item).tobytes()
-                for count in range(len(data) // sizeof(double)):
-                    number = (<const double*><const char*>data)[count]
-                    self.push(self.check(new_real(&self.m.rt, number)))
-            else:
-                for each in items_of(item, shape):
-                    self.push(self.write(each, shape.arguments[0]))
-            count = self.m.rt.held.count - start
-            array = self.pop_block(count, VECTOR if shape.kind == SEQUENCE else ARRAY)
-        if shape.kind != SEQUENCE and is_writable(item):
-            self.loans = self.loans or []
-            self.loans.append((item, self.hold(Handle, array, shape)))
-        return array
-
-    cdef return_loans(self, list loans):
-        """Copies into Python's arrays what ML has made of their copies."""
-        cdef Handle copy
-        cdef Py_ssize_t index
-        for original, copy in loans:
-            if copy._shape.kind == BYTE_ARRAY:
-                with memoryview(original) as view:
-                    data = memoryview(bytes_at(self.m.rt.heap.words, value_of(copy)))
-                    if view.c_contiguous and view.nbytes:
-                        view.cast("B")[:] = data
-                    elif view.nbytes:
-                        view[:] = data.cast(view.format)
-            elif holds_doubles(original, copy._shape):
-                memoryview(original)[:] = doubles_in(self.m.rt.heap.words, value_of(copy))
-            else:
-                for index, item in enumerate(self.read_items(value_of(copy), copy._shape)):
-                    original[index] = item
+            for each in list(item) if has_rows(item, shape) else items_of(item, shape):
+                self.push(self.write(each, shape.arguments[0]))
+        count = self.m.rt.held.count - start
+        return self.pop_block(count, VECTOR if shape.kind == SEQUENCE else ARRAY)
 
     cdef Value wrap(self, Value argument, int tag, int count) except RAISED:
         """Applies one of `count` constructors."""

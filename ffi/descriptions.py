@@ -1,6 +1,7 @@
 """Reads back the description of an exception's argument: see frontend/statics/descriptors.py.
 
 A description does not say which datatype or abstract type it means, so each becomes a new one.
+Such a datatype may pass for any other that has the same constructors with the same arguments.
 """
 
 from __future__ import annotations
@@ -8,7 +9,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import lru_cache
 
-from gvm.frontend.statics.builtin import BUILTIN_NAMES
+from gvm.frontend.statics.builtin import BUILTIN_NAMES, INT
+from gvm.frontend.statics.descriptors import describe
 from gvm.frontend.statics.types import (
     GENERIC,
     NEVER,
@@ -23,8 +25,26 @@ from gvm.frontend.statics.types import (
 
 
 def read_description(description: bytes) -> Type:
-    is_complete = {b"?", b"fn"}.isdisjoint(description.split())  # So equal texts mean one layout.
-    return (_read_once if is_complete else _read)(description)
+    return (_read_once if _is_complete(description) else _read)(description)
+
+
+def is_described(head: TypeName) -> bool:
+    return head.name == _name_for(head)
+
+
+def layout_of(datatype: TypeName) -> bytes:
+    """Datatypes with the same result have the same values. It is empty if that cannot be told."""
+    description = describe(applied(datatype, [INT] * datatype.arity))
+    return description if _is_complete(description) else b""
+
+
+def _is_complete(description: bytes) -> bool:
+    return {b"?", b"fn"}.isdisjoint(description.split())
+
+
+def _name_for(head: TypeName) -> str:
+    """No program can give a type this name."""
+    return f"({' | '.join(head.cases)})"
 
 
 def _read(description: bytes) -> Type:
@@ -34,7 +54,7 @@ def _read(description: bytes) -> Type:
         for _ in range(reader.number()):
             name, _fixity = reader.words.pop(), reader.number()
             head.cases[name] = reader.optional_type()
-        head.name = " | ".join(head.cases)
+        head.name = _name_for(head)
     return subject
 
 

@@ -40,6 +40,32 @@ class MLException(Error):
     def __repr__(self) -> str:
         return f"MLException({self.exception!r})"
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process cannot reach the heap, so it gets the words and any plain value."""
+        import pickle
+
+        try:
+            value = pickle.loads(pickle.dumps(self.value))
+        except (pickle.PickleError, TypeError, AttributeError, RecursionError):
+            value = None
+        copy = _ExceptionCopy(self.name, value, repr(self.exception), str(self))
+        return MLException, (copy, copy.describe)
+
+
+class _ExceptionCopy:
+    """Stands for an `exn` that belongs to no session."""
+
+    _machine = None
+
+    def __init__(self, name: str, value: Any, text: str, report: str) -> None:
+        self.name, self.value, self._text, self._report = name, value, text, report
+
+    def describe(self, _: str) -> str:
+        return self._report
+
+    def __repr__(self) -> str:
+        return self._text
+
 
 class LimitError(Error):
     """The heap or the stack is full, or the text is past a limit of the compiler."""

@@ -48,7 +48,7 @@ cdef class HostMachine(Machine):
     cdef void flush(self) noexcept
     cdef void use_host_rounding(self) noexcept
     cdef void use_own_rounding(self) noexcept
-    cdef Value apply(self, Value closure, Value argument, bint is_brief) except RAISED
+    cdef Value apply(self, Value closure, Value argument, bint is_short) except RAISED
     cdef Value check(self, Value value) except RAISED
     cdef failure(self, Status status)
     cdef bint watch(self, double now) except -1

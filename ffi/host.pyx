@@ -79,6 +79,9 @@ cdef class Handle:
     def ml_type(self):
         return str(self._shape)
 
+    def __reduce__(self):
+        raise TypeError(f"a value of type {self._shape} lives in its session, so cannot be pickled")
+
     def __copy__(self):
         return self
 
@@ -198,7 +201,7 @@ cdef class HostMachine(Machine):
         if unlikely(self.rounding != self.host_rounding):
             fesetround(self.host_rounding)
 
-    cdef Value apply(self, Value closure, Value argument, bint is_brief) except RAISED:
+    cdef Value apply(self, Value closure, Value argument, bint is_short) except RAISED:
         """Gives FAILED if the run does not finish."""
         global foreground
         cdef State* m = self.m
@@ -208,12 +211,12 @@ cdef class HostMachine(Machine):
         self.serial += not self.runs
         self.runs += 1
         HostMachine.use_own_rounding(self)
-        if is_brief:
+        if is_short:
             result = gvm_apply(m, closure, argument)
         else:
             with nogil:
                 result = gvm_apply(m, closure, argument)
-        if not is_brief or unlikely(self.rounding != self.host_rounding):  # Asking takes time.
+        if not is_short or unlikely(self.rounding != self.host_rounding):  # Asking takes time.
             HostMachine.use_host_rounding(self)
         self.runs -= 1
         if unlikely(foreground == m) and not self.runs:

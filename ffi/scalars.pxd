@@ -1,5 +1,6 @@
 """Converts numbers, characters and strings. Bytes that are not UTF-8 become surrogates."""
 
+from cpython.buffer cimport PyObject_CheckBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow, PyLong_Check
@@ -113,17 +114,27 @@ cdef inline Value write_scalar(Runtime* rt, item, Shape shape) except RAISED:
     return coerce_scalar(rt, item, shape)
 
 
+cdef inline bint is_truth_value(item) except -1:
+    """A `bool`, or a scalar such as numpy's that is one in C."""
+    if isinstance(item, bool) or not PyObject_CheckBuffer(item):
+        return isinstance(item, bool)
+    with memoryview(item) as view:
+        return view.format == "?" and view.ndim == 0
+
+
 cdef inline Value coerce_scalar(Runtime* rt, item, Shape shape) except RAISED:
     cdef bytes data
     if shape.kind == REAL:
-        if isinstance(item, float) or (hasattr(item, "__float__") and not isinstance(item, bool)):
+        if isinstance(item, float) or (hasattr(item, "__float__") and not is_truth_value(item)):
             return new_real(rt, <double>item)
+    elif shape.kind == BOOL:
+        if is_truth_value(item):
+            return make_bool(item)
     elif shape.kind == NOTHING:
         if item is None or (isinstance(item, tuple) and not item):
             return UNIT
     elif shape.kind < CHAR:
-        if shape.kind != BOOL:
-            return write_integer(rt, item, shape)
+        return write_integer(rt, item, shape)
     elif isinstance(item, (bytes, bytearray, memoryview) if shape.kind == BYTE_VECTOR else (
         str, bytes, bytearray, memoryview
     )):

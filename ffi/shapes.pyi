@@ -7,5 +7,6 @@ class Shape:
     arguments: tuple[Shape, ...]
 
 def shape_of(subject: Type) -> Shape: ...
+def builtin_shape(name: str) -> Shape: ...
 def constructor_shape(head: TypeName, tag: int) -> Shape:
     """The constructor's type scheme."""

@@ -1,10 +1,16 @@
-"""ML types at run time. Each call from Python is checked by unification, as ML would check it."""
+"""ML types at run time. A `Shape` is a type with what a conversion must know of it close at hand.
+
+Each call from Python is checked by unification, as ML would check it. To unify or print shapes,
+they are turned back into new types of the front end's, so a failure leaves nothing to undo there.
+"""
 
 cimport cython
 
 from gvm.ffi.recursion cimport enter_recursion, leave_recursion
 
+from gvm.ffi.descriptions import is_described, layout_of
 from gvm.frontend.statics import builtin, types
+from gvm.frontend.statics.unification import Unifier
 
 _OBJECT = types.TypeName("a Python object", 0, types.NEVER, 0, None)
 _LEAVES = {
@@ -20,7 +26,7 @@ _HEADS = {
     types.ARROW: FUNCTION, builtin.LIST: LIST, builtin.VECTOR: SEQUENCE, builtin.REF: REFERENCE,
     builtin.ARRAY: MUTABLE_ARRAY, builtin.UNIT.head: NOTHING, _OBJECT: OBJECT,
 }
-_LONGEST_TEXT = 300
+_LEVEL = types.GENERIC - 1  # Of every variable, so that each may stand for any type.
 _undetermined = {}  # For each type that the value restriction left open at the top level.
 
 
@@ -34,41 +40,31 @@ cdef class Shape:
         return self.cases[tag]
 
     def __str__(self):
-        cdef list pieces = []
-        spell(self, 0, {}, pieces)
-        return "".join(pieces)
+        from gvm.frontend.statics.printing import format_type
+
+        cdef dict made = {}
+        cdef Shape shape
+        subject = type_of(self, made, {})
+        for number, shape in enumerate([shape for shape in made if shape.kind >= UNKNOWN]):
+            prefix = "'" * (1 + shape.needs_equality) + "_" * (shape.kind == UNKNOWN)
+            made[shape].name = prefix + chr(ord("a") + number % 26)
+        return format_type(subject)
 
 
-cdef spell(Shape shape, int binding, dict variables, list pieces):
-    """`binding` is 1 beside an arrow, and 2 beside `*` or a type's name."""
+cdef type_of(Shape shape, dict made, dict renamed):
+    """`made` gains the type of each part. `renamed` gives the heads to use in place of some."""
     shape = resolve(shape)
-    if len(pieces) > _LONGEST_TEXT:
-        return pieces.append("" if pieces[len(pieces) - 1] in ("...", "") else "...")
-    if shape.kind >= UNKNOWN:
-        letter = chr(ord("a") + variables.setdefault(shape, len(variables)) % 26)
-        prefix = "'" * (1 + shape.needs_equality) + "_" * (shape.kind == UNKNOWN)
-        return pieces.append(prefix + letter)
-    cdef int index, count = shape.head.arity
-    opening, separator, closing, inner = "(", ", ", ")", 0
-    if shape.kind == RECORD:
-        opening, closing = "{", "}"
-    elif shape.kind == FUNCTION or shape.kind == TUPLE:
-        separator, inner = (" -> ", 1) if shape.kind == FUNCTION else (" * ", 2)
-        if binding < inner:
-            opening = closing = ""
-    else:
-        name = "unit" if shape.kind == NOTHING else shape.head.name or "package"
-        closing = (") " if count > 1 else " " * count) + name
-        if count < 2:
-            opening, inner = "", 2
-    pieces.append(opening)
-    for index in range(count):
-        pieces.append(separator if index else "")
-        if shape.kind == RECORD:
-            pieces.append(f"{shape.head.labels[index]}: ")
-        is_result = shape.kind == FUNCTION and index
-        spell(shape.arguments[index], 0 if is_result else inner, variables, pieces)
-    pieces.append(closing)
+    if shape in made:
+        return made[shape]
+    if shape.kind >= UNKNOWN:  # A variable with a name stands for no other type.
+        name = "'a" if shape.kind == QUANTIFIED else ""
+        return made.setdefault(shape, types.Variable(_LEVEL, shape.needs_equality, name))
+    enter_recursion(" in an ML type")
+    try:
+        arguments = [type_of(each, made, renamed) for each in shape.arguments[:shape.head.arity]]
+    finally:
+        leave_recursion()
+    return made.setdefault(shape, types.applied(renamed.get(shape.head, shape.head), arguments))
 
 
 cdef Shape variable(Kind kind, bint needs_equality):
@@ -98,6 +94,10 @@ def shape_of(subject):
 
 def object_shape():
     return shape_of(types.applied(_OBJECT, []))
+
+
+def builtin_shape(name):
+    return shape_of(types.applied(builtin.BUILTIN_NAMES[name], []))
 
 
 def constructor_shape(head, tag):
@@ -186,54 +186,40 @@ cdef Shape settled(Shape shape, int depth):
 
 
 cdef bint unify(Shape first, Shape second, list trail) except -1:
-    cdef list pending = [first, second]
-    cdef set seen = None  # Types share their parts, which must not be compared again and again.
-    cdef Py_ssize_t index
-    while pending:
-        second, first = resolve(pending.pop()), resolve(pending.pop())
-        if first is second:
-            continue
-        if first.kind != UNKNOWN:
-            first, second = second, first
-        if first.kind == UNKNOWN:
-            if not may_stand_for(first, second):
-                return False
-            first.link = second
-            trail.append(first)
-        elif first.head is not second.head or first.kind == QUANTIFIED:
-            return False
-        elif first.arguments:
-            if len(first.arguments) > 1:
-                seen = seen or set()
-                if (first, second) in seen:
-                    continue
-                seen.add((first, second))
-            for index in range(len(first.arguments)):
-                pending.append(first.arguments[index])
-                pending.append(second.arguments[index])
-    return True
-
-
-cdef bint may_stand_for(Shape variable, Shape target) except -1:
-    """It must not occur there. Its need for equality passes to the variables that do."""
-    if not variable.needs_equality and (not target.is_open or target.kind == UNKNOWN):
+    first, second = resolve(first), resolve(second)
+    if first.kind == UNKNOWN and not first.needs_equality and not second.is_open:
+        first.link = second  # The usual case: a type variable meets a plain value.
+        trail.append(first)
         return True
-    cdef list pending = [(target, variable.needs_equality)]
-    cdef set seen = set()
+    cdef dict made = {}
+    if not unify_types(first, second, made, {}):
+        renamed, made = namesakes_in(made), {}
+        if not (renamed and unify_types(first, second, made, renamed)):
+            return False
     cdef Shape shape
-    while pending:
-        entry = pending.pop()
-        if entry in seen:
+    cdef dict shapes = {subject: shape for shape, subject in made.items()}
+    for shape, subject in made.items():
+        if shape.kind != UNKNOWN:
             continue
-        seen.add(entry)
-        shape, needs_equality = resolve(entry[0]), entry[1]
-        if shape is variable:
-            return False
-        if shape.kind == UNKNOWN:
-            shape.needs_equality |= needs_equality
-        elif needs_equality and shape.head.equality == types.NEVER:
-            return False
+        if subject.link is None:
+            shape.needs_equality = subject.equality
         else:
-            needs_equality = needs_equality and shape.head.equality != types.ALWAYS
-            pending += [(each, needs_equality) for each in shape.arguments]
+            shape.link = shapes[types.resolve(subject)]
+            trail.append(shape)
     return True
+
+
+cdef bint unify_types(Shape first, Shape second, dict made, dict renamed) except -1:
+    return Unifier(_LEVEL).unify(type_of(first, made, renamed), type_of(second, made, renamed))
+
+
+cdef dict namesakes_in(dict made):
+    """For each datatype that is known only by its description, another with that layout."""
+    cdef Shape shape
+    heads = [shape.head for shape in made if shape.kind == DATA or shape.kind == OPTION]
+    described = [head for head in heads if is_described(head)]
+    if not described:
+        return {}
+    by_layout = {layout_of(head): head for head in described}
+    by_layout |= {layout_of(head): head for head in heads if head not in described}
+    return {head: by_layout[layout_of(head)] for head in described if layout_of(head)}

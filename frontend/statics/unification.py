@@ -74,7 +74,7 @@ class Unifier:
 
     def same_packages(self, first: Type, second: Type) -> bool:
         """Are these, with different heads, packages of equivalent signatures?"""
-        raise NotImplementedError
+        return False  # It takes an elaborator to match signatures.
 
     def unify(self, expected: Type, actual: Type) -> bool:
         first: Type = resolve(expected)

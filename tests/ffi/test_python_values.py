@@ -2,6 +2,7 @@
 
 import array
 import gc
+import pickle
 import weakref
 
 import pytest
@@ -228,16 +229,16 @@ def test_arrays_take_buffers(ml):
     increment(data)
     increment(memoryview(data)[::2])
     increment(b"read only")
-    ml.eval("fn a => fn x => Array.update (a, 0, x)")(numbers)(9)
+    ml.eval("fn a => fn x => Array.update (a, 0, x)")(numbers, 9)
     assert (list(reals), data, numbers) == ([1e300, 2e300], b"ccee", [9, 2])
 
 
-def test_buffers_of_reals_may_be_strided_empty_or_of_other_numbers(ml):
+def test_buffers_of_reals_may_be_strided_or_empty(ml):
     negate = ml.eval("RealArray.modify ~")
-    doubles, singles = array.array("d", [1, 2, 1e300, 4]), array.array("f", [0.5])
-    for buffer in (memoryview(doubles)[::2], singles, array.array("d")):
+    doubles = array.array("d", [1, 2, 1e300, 4])
+    for buffer in (memoryview(doubles)[::2], array.array("d")):
         negate(buffer)
-    assert (list(doubles), list(singles)) == ([-1, 2, -1e300, 4], [-0.5])
+    assert list(doubles) == [-1, 2, -1e300, 4]
     assert ml.eval("RealVector.foldl op + 0.0")(memoryview(doubles)[1::2].toreadonly()) == 6
 
 
@@ -254,6 +255,35 @@ def test_arrays_and_refs_are_shared(ml):
         cell.value = 1
     with pytest.raises(IndexError):
         table[3] = []
+
+
+def raised_by(ml, text):
+    with pytest.raises(gvm.MLException) as caught:
+        ml.eval(text)
+    return caught.value
+
+
+def test_the_argument_of_an_exception_can_be_passed_back(ml):
+    tree, _ = raised_by(ml, "raise Carrying (Node (Leaf, 1, Leaf), NONE)").value
+    assert ml["size"](tree) == 1
+    assert ml["size"](ml["Node"](tree, 2, tree._1)) == 2
+    with pytest.raises(TypeError):
+        ml["size"](ml["Node"](tree, "two", tree))
+    ml.eval("structure Other = struct datatype 'a tree = Leaf | Node of 'a end")
+    with pytest.raises(TypeError):
+        ml.eval("fn Other.Node _ => 1 | Other.Leaf => 0")(tree)
+
+
+def test_an_exception_can_be_pickled(ml):
+    for text, value in [
+        ("raise Div", None),
+        ('raise Fail "x"', "x"),
+        ("raise Carrying (Leaf, NONE)", None),
+    ]:
+        error = raised_by(ml, text)
+        copy = pickle.loads(pickle.dumps(error))
+        assert (copy.name, copy.value) == (error.name, value)
+        assert (str(copy), repr(copy)) == (str(error), repr(error))
 
 
 def test_exceptions_cross_both_ways(ml):

@@ -1,11 +1,13 @@
-"""Recognises code that must end within a few steps. Releasing the GIL would cost more than it."""
+"""Recognises functions that must return within a few instructions. A call of one keeps the GIL,
+since releasing it would cost more than the call.
+"""
 
 from gvm.vm.interpreter.state cimport (
     Op, State, Unit, catcher_of, link_of, note_of, opcode_of, unit_of,
 )
 
 cdef enum:
-    MAX_BRIEF_STEPS = 256
+    MAX_SHORT_STEPS = 256
 
     # Where an op may lead, as bits.
     TO_NEXT = 1
@@ -33,7 +35,7 @@ cdef inline bytes list_exits():
     ])
 
 
-cdef inline set list_brief_primitives():
+cdef inline set list_short_primitives():
     """Those that make or read strings take about as long as converting the strings does."""
     from gvm.primitives import core, entry
     from gvm.vm import machine

@@ -1,0 +1,128 @@
+"""Copies into Python's lists and buffers the changes that one call made to ML's copies of them.
+
+An item has changed if its word differs from a snapshot's. No other item is written, so neither a
+lossy conversion nor an edit that Python made meanwhile is undone.
+"""
+
+from cpython.buffer cimport (
+    PyBUF_RECORDS, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
+)
+from cpython.object cimport PyObject_SetItem
+from libc.string cimport memcpy
+
+from gvm.ffi.buffers cimport can_hold, has_rows, holds_doubles, item_address
+from gvm.ffi.converter cimport Converter, Loan
+from gvm.ffi.host cimport Handle, value_of
+from gvm.ffi.scalars cimport bytes_at
+from gvm.ffi.shapes cimport BYTE_ARRAY, MUTABLE_ARRAY, Shape, part
+from gvm.gc.value cimport (
+    VECTOR, Index, Value, byte_count, bytes_of, field_count, fields_of, index_of, is_handle,
+    real_of,
+)
+from gvm.runtime.runtime cimport new_fields
+
+
+cdef inline open_loans(Converter machine, dict loans):
+    """Before the call runs. It may collect."""
+    cdef Loan loan
+    for loan in loans.values():
+        if PyObject_CheckBuffer(loan.original) and not can_hold(loan.original, loan.copy._shape):
+            raise TypeError(
+                f"a writable buffer of format {memoryview(loan.original).format!r} cannot hold "
+                f"the items of {loan.copy._shape}: convert it, or pass a read-only view"
+            )
+        loan.snapshot = snapshot_of(machine, loan.copy)
+
+
+cdef inline snapshot_of(Converter machine, Handle array):
+    """Its words as `bytes`; or, if the collector must update some, a handle to a vector of them."""
+    cdef Value* heap = machine.m.rt.heap.words
+    if array._shape.kind == BYTE_ARRAY:
+        return bytes_at(heap, value_of(array))
+    cdef Index index, count = field_count(heap, value_of(array))
+    cdef Value* items = fields_of(heap, value_of(array))
+    for index in range(count):
+        if is_handle(items[index]):
+            break
+    else:
+        return (<char*>items)[:count * sizeof(Value)]
+    cdef Value vector = machine.check(new_fields(&machine.m.rt, count, VECTOR))
+    heap = machine.m.rt.heap.words
+    memcpy(fields_of(heap, vector), fields_of(heap, value_of(array)), count * sizeof(Value))
+    return machine.hold(Handle, vector, None)
+
+
+cdef inline return_loans(Converter machine, dict loans):
+    """Inner arrays come before the outer ones, which may overwrite whole rows."""
+    cdef Loan loan
+    cdef const void* before
+    cdef dict originals = {}
+    for loan in loans.values():
+        originals[index_of(value_of(loan.copy))] = loan.original
+    misfits = 0
+    for loan in loans.values():
+        if type(loan.snapshot) is bytes:
+            before = <const char*>loan.snapshot
+        else:
+            before = fields_of(machine.m.rt.heap.words, value_of(loan.snapshot))
+        copy, shape = value_of(loan.copy), loan.copy._shape
+        misfits += not store_changes(machine, loan.original, copy, shape, before, originals)
+    if misfits:
+        raise RuntimeError("ML changed an array whose list or buffer does not have its length")
+
+
+cdef inline bint store_changes(
+    Converter machine, target, Value array, Shape shape, const void* before, dict originals
+) except -1:
+    """With no `before`, every item counts as changed. False if the changes do not fit."""
+    cdef Value* heap = machine.m.rt.heap.words
+    if shape.kind == BYTE_ARRAY or holds_doubles(target, shape):
+        return store_in_memory(heap, target, array, shape.kind == BYTE_ARRAY, before)
+    cdef Shape item_shape = part(shape, 0)
+    cdef bint are_arrays = item_shape.kind == MUTABLE_ARRAY or item_shape.kind == BYTE_ARRAY
+    cdef bint are_rows = has_rows(target, shape)
+    cdef Py_ssize_t index, count = field_count(heap, array)
+    cdef Value value
+    for index in range(count):
+        value = fields_of(heap, array)[index]
+        if before != NULL and value == (<const Value*>before)[index]:
+            continue
+        if len(target) != count:
+            return False
+        if are_rows:
+            if not store_changes(machine, target[index], value, item_shape, NULL, originals):
+                return False
+        else:
+            item = originals.get(index_of(value)) if are_arrays else None
+            PyObject_SetItem(
+                target, index, machine.read(value, item_shape) if item is None else item
+            )
+    return True
+
+
+cdef inline bint store_in_memory(
+    Value* heap, target, Value array, bint are_bytes, const void* before
+) except -1:
+    """As `store_changes`, for a buffer of bytes or of doubles."""
+    cdef Py_ssize_t count = byte_count(heap, array) if are_bytes else field_count(heap, array)
+    cdef Py_ssize_t index
+    cdef Py_buffer view
+    cdef double number
+    PyObject_GetBuffer(target, &view, PyBUF_RECORDS)
+    try:
+        for index in range(count):
+            if before != NULL and (
+                bytes_of(heap, array)[index] == (<const unsigned char*>before)[index]
+                if are_bytes else fields_of(heap, array)[index] == (<const Value*>before)[index]
+            ):
+                continue
+            if view.len != count * view.itemsize:
+                return False
+            if are_bytes:
+                item_address(&view, index)[0] = bytes_of(heap, array)[index]
+            else:
+                number = real_of(heap, fields_of(heap, array)[index])
+                memcpy(item_address(&view, index), &number, sizeof(double))
+        return True
+    finally:
+        PyBuffer_Release(&view)
