@@ -62,13 +62,13 @@ def module_path(name: str) -> str:
 
 def digest_source(path: str) -> bytes:
     """A folder's content is the list of the source files in it."""
-    from hashlib import blake2b  # It loads OpenSSL, so only once a file has been touched.
+    from importlib.util import source_hash  # Only once a file has been touched: it is slow to load.
 
     if os.path.isdir(path):
         names = sorted([name for name in os.listdir(path) if name.endswith(SOURCE_SUFFIXES)])
-        return blake2b(os.fsencode("/".join(names))).digest()
+        return source_hash(os.fsencode("/".join(names)))
     with open(path, "rb") as file:
-        return blake2b(file.read()).digest()
+        return source_hash(file.read())
 
 
 def stamp_path(product: str) -> str:
