@@ -58,7 +58,9 @@ def compile_command() -> list[str]:
 
 
 def link_command(inputs: list[str], output: str) -> list[str]:
-    return [*compile_command(), *inputs, *_LINK_FLAGS, *_words("LDFLAGS"), "-o", output]
+    # Link-time optimisation cannot keep variables in fixed registers, so LDFLAGS has no say in it.
+    flags = [*_LINK_FLAGS, *_words("LDFLAGS"), "-fno-lto"]
+    return [*compile_command(), *inputs, *flags, "-o", output]
 
 
 def core_count() -> int:

@@ -139,7 +139,7 @@ def test_calls_and_loops_need_little_c_stack(tmp_path):
     )
     (tmp_path / "image").write_bytes(image_of(text, "(sum 1000000, even 10000000)"))
     script = (
-        "import sys, threading; from gvm.settings import Settings\n"
+        "import sys, threading; from gvm.backends.settings import Settings\n"
         "machine, image = Settings().open_machine(), open(sys.argv[1], 'rb').read()\n"
         "threading.stack_size(384 << 10)\n"
         "threading.Thread(target=lambda: print(machine.run(image).result.decode())).start()"
