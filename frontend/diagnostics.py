@@ -30,7 +30,7 @@ class Label:
     __slots__ = ("message", "span")
 
     def __init__(self, span: Span, message: str) -> None:
-        self.span = span
+        self.span: Span = span.original()
         self.message = message
 
 
@@ -50,7 +50,7 @@ class Diagnostic:
     ) -> None:
         self.topic = topic
         self.severity = severity
-        self.span = span
+        self.span: Span | None = None if span is None else span.original()
         self.message = message  # Lines after the first give detail.
         self.labels: list[Label] = labels or []
         self.hints: list[str] = hints or []

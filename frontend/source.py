@@ -16,13 +16,14 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 class Source:
     """One file, or any other text with a name to show in diagnostics."""
 
-    __slots__ = ("data", "lexer", "lines", "name")
+    __slots__ = ("data", "lexer", "lines", "name", "origin")
 
     def __init__(self, name: str, data: bytes, lexer: Lexer | None = None) -> None:
         self.name = name
         self.data = data
         self.lexer = lexer  # If not the CPU's.
         self.lines: LineIndex | None = None  # Made when a position is first wanted.
+        self.origin: SourceMap | None = None  # If a generator wrote this text.
 
     def line_start(self, offset: int) -> int:
         """The offset of the first character of the line that holds `offset`."""
@@ -84,6 +85,29 @@ class LineIndex:
         return starts
 
 
+class SourceMap:
+    """Tells which part of a user's file each part of a generated text stands for.
+
+    A segment is its offset in the generated text, a start and an end in the user's file, and
+    whether it is a copy of that span or the generator's own code for it. They are in order.
+    """
+
+    __slots__ = ("segments", "source")
+
+    def __init__(self, source: Source, segments: list[tuple[int, int, int, bool]]) -> None:
+        self.source = source
+        self.segments = segments
+
+    def find(self, start: int, end: int) -> Span:
+        """A span that runs over several segments is cut short at the end of the first."""
+        from bisect import bisect_left
+
+        offset, first, last, is_copy = self.segments[bisect_left(self.segments, (start + 1,)) - 1]
+        if not is_copy:
+            return Span(self.source, first, last)
+        return Span(self.source, first + start - offset, min(last, first + end - offset))
+
+
 class Sources:
     """A program's texts by file name, for code that has only a name and an offset.
 
@@ -119,6 +143,11 @@ class Span:
         """From the start of this span to the end of `last`."""
         return Span(self.source, self.start, last.end)
 
+    def original(self) -> Span:
+        """The place to show to the user: this one, unless its text was generated."""
+        origin = self.source.origin
+        return self if origin is None else origin.find(self.start, self.end)
+
     def first_word(self) -> Span:
         word = self.source.data[self.start : min(self.end, self.start + 20)].split()[0]
         return Span(self.source, self.start, self.start + len(word))
@@ -128,5 +157,6 @@ class Span:
 
     def location(self) -> str:
         """FILE:LINE:COLUMN."""
-        line, column = self.source.position(self.start)
-        return f"{self.source.name}:{line}:{column}"
+        span = self.original()
+        line, column = span.source.position(span.start)
+        return f"{span.source.name}:{line}:{column}"

@@ -145,6 +145,7 @@ class Scope:
         raise TypeError(expr)
 
     def site(self, span: Span) -> Frame:
+        span = span.original()
         return Frame(span.source.name, span.start, self.function_name, self.start)
 
     def failure(self, name: str, span: Span) -> Code:
@@ -210,7 +211,8 @@ class Scope:
         return call
 
     def function(self, name: str, rules: list[typed.Rule], span: Span | None) -> Code:
-        scope, arity = self.inner(name, span.start if span else 0), len(rules[0].patterns)
+        scope = self.inner(name, span.original().start if span else 0)
+        arity = len(rules[0].patterns)
         choose: Chooser | None = None  # Made at the first call: most of the Basis is never called.
 
         def closure(outer: Environment, earlier: tuple[Value, ...] = ()) -> Value:

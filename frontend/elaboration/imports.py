@@ -48,7 +48,8 @@ def elaborate_import(tree: TreeBuilder, node: ast.Import, declared: Type) -> typ
     parameters += "".join([describer.parameter(field) for field in fields])
     result = describer.result(function.arguments[1], True)
     description = f"{node.symbol} ({parameters}){result}".encode()
-    tree.imports.append((description, node.span.source.name, node.span.start, node.span.end))
+    span = node.span.original()
+    tree.imports.append((description, span.source.name, span.start, span.end))
 
     argument: typed.Expr = typed.Use(variables[-1])
     if node.symbol == INDIRECT:

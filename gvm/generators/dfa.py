@@ -1,0 +1,137 @@
+"""Makes a lexer's deterministic automaton straight from its regular expressions.
+
+This is the `followpos` construction (Aho, Sethi and Ullman, section 3.9). A *position* is one
+occurrence of a set of bytes in a rule, or the end of a rule; a state is the set of positions that
+may come next. Sets of positions are the bits of an integer, and the end of rule `n` is bit `n`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from gvm.frontend.diagnostics import limit_error
+from gvm.frontend.source import Span
+from gvm.generators.regex import ALL_BYTES, Choice, OneOf, Regex, Repeat, Sequence
+
+MAX_STATES = 30_000
+
+
+@dataclass
+class Dfa:
+    """State 0 is dead, and the states that accept come last."""
+
+    class_of_byte: list[int]  # No rule tells two bytes of one class apart.
+    moves: list[list[int]]  # By state, then by class.
+    accepted: list[list[int]]  # By state: the rules that match there, in order.
+    starts: list[int]
+
+
+def build_dfa(patterns: list[Regex], starts: list[list[int]], blamed: Span) -> Dfa:
+    """Each of `starts` lists the rules that apply from one start state."""
+    positions = _Positions(len(patterns))
+    firsts = [positions.add(pattern, 1 << rule) for rule, pattern in enumerate(patterns)]
+    classes = _byte_classes(set(positions.members))
+    readers = [0] * len(classes)  # By class: the positions that read it.
+    for members, group in positions.by_members().items():
+        for index, each in enumerate(classes):
+            if each & members:
+                readers[index] |= group
+
+    states = [0]
+    numbers = {0: 0}
+
+    def number(state: int) -> int:
+        if state not in numbers:
+            if len(states) > MAX_STATES:
+                raise limit_error(blamed, f"this lexer needs more than {MAX_STATES:,} states")
+            numbers[state] = len(states)
+            states.append(state)
+        return numbers[state]
+
+    start_states = [number(_union(firsts[rule] for rule in rules)) for rules in starts]
+    targets: dict[int, int] = {}  # By the positions that were read.
+    moves = []
+    for state in states:  # It grows meanwhile.
+        row = []
+        for class_readers in readers:
+            read = state & class_readers
+            if read not in targets:
+                targets[read] = number(_union(positions.follow[each] for each in _bits(read)))
+            row.append(targets[read])
+        moves.append(row)
+
+    ends = (1 << len(patterns)) - 1
+    order = sorted(range(len(states)), key=lambda old: states[old] & ends != 0)
+    renumbered = {old: new for new, old in enumerate(order)}
+    class_of_byte = {byte: index for index, each in enumerate(classes) for byte in _bits(each)}
+    return Dfa(
+        [class_of_byte[byte] for byte in range(256)],
+        [[renumbered[target] for target in moves[old]] for old in order],
+        [list(_bits(states[old] & ends)) for old in order],
+        [renumbered[old] for old in start_states],
+    )
+
+
+class _Positions:
+    def __init__(self, rule_count: int) -> None:
+        self.members = [0] * rule_count  # By position: the bytes that it reads.
+        self.follow = [0] * rule_count
+
+    def add(self, regex: Regex, after: int) -> int:
+        """The positions that may come first, when `regex` is followed by those of `after`."""
+        if isinstance(regex, OneOf):
+            self.members.append(regex.members)
+            self.follow.append(after)
+            return 1 << len(self.follow) - 1
+        if isinstance(regex, Choice):
+            return _union(self.add(part, after) for part in regex.parts)
+        if isinstance(regex, Sequence):
+            for part in reversed(regex.parts):
+                after = self.add(part, after)
+            return after
+        assert isinstance(regex, Repeat)
+        first = after
+        for copy in range(regex.copies, 0, -1):
+            is_loop = regex.most is None and copy == regex.copies
+            first = self._loop(regex.body, first) if is_loop else self.add(regex.body, first)
+            if copy > regex.least:
+                first |= after
+        return first
+
+    def _loop(self, body: Regex, after: int) -> int:
+        """As `add`, for one or more of `body`. A spare position marks where it may start again."""
+        again = self.add(OneOf(0), 0)
+        start = len(self.follow)
+        first = self.add(body, after | again) & ~again
+        for position in range(start, len(self.follow)):
+            if self.follow[position] & again:
+                self.follow[position] = self.follow[position] & ~again | first
+        return first
+
+    def by_members(self) -> dict[int, int]:
+        groups: dict[int, int] = {}
+        for position, members in enumerate(self.members):
+            groups[members] = groups.get(members, 0) | 1 << position
+        return groups
+
+
+def _byte_classes(sets: set[int]) -> list[int]:
+    classes = [ALL_BYTES]
+    for members in sorted(sets):
+        classes = [part for each in classes for part in (each & members, each & ~members) if part]
+    return classes
+
+
+def _union(sets: Iterator[int]) -> int:
+    union = 0
+    for each in sets:
+        union |= each
+    return union
+
+
+def _bits(members: int) -> Iterator[int]:
+    while members:
+        lowest = members & -members
+        yield lowest.bit_length() - 1
+        members ^= lowest
