@@ -15,6 +15,7 @@ from gvm.frontend.source import Source, Span
 from gvm.projects.cm_anchors import Anchors, Bound
 from gvm.projects.cm_syntax import Member, Options
 from gvm.projects.context import Context
+from gvm.projects.generated import GRAMMAR, LEXER
 from gvm.projects.words import Word
 
 _SUFFIXES = {
@@ -111,7 +112,7 @@ class Tools:
         return word.text.lower()
 
     def _sml(self, path: str, span: Span, options: Options) -> Expansion:
-        return [_source_member(self._files.read(path, span), path, options)]
+        return [_source_member(self._context.sources.read(path, span), path, options)]
 
     def library(self, path: str, span: Span, options: Options) -> Expansion:
         bound = dict(self._bound)
@@ -123,20 +124,14 @@ class Tools:
         return [LibraryMember(path, span, bound)]
 
     def _lexer(self, path: str, span: Span, options: Options) -> Expansion:
-        return self._generated("ml-lex", path, span, {".sml": options})
+        made = self._context.sources.generate(LEXER, path, span)
+        return [_source_member(made[".sml"], path, options)]
 
     def _parser(self, path: str, span: Span, options: Options) -> Expansion:
-        outputs = {".sig": options.named("sigoptions"), ".sml": options.named("smloptions")}
-        return self._generated("ml-yacc", path, span, outputs)
-
-    def _generated(
-        self, tool: str, path: str, span: Span, outputs: dict[str, Options]
-    ) -> Expansion:
-        """`outputs` has the options for each file that the tool makes, by its added suffix."""
-        self._update(f"{tool} {self._argument(path)}", path, path + ".sml", span)
+        made = self._context.sources.generate(GRAMMAR, path, span)
         return [
-            _source_member(self._files.read(path + suffix, span), path, options)
-            for suffix, options in outputs.items()
+            _source_member(made[".sig"], path, options.named("sigoptions")),
+            _source_member(made[".sml"], path, options.named("smloptions")),
         ]
 
     def _by_command(self, command: str) -> Callable[[str, Span, Options], Expansion]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gvm.frontend.statics.environment import EMPTY, Environment
 from gvm.projects.files import Files
+from gvm.projects.generated import GeneratedSources
 from gvm.projects.steps import BasisLibrary, Bundle
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ class Context:
         self.options = options
         self.files = Files()
         self.warnings: list[Diagnostic] = []
+        self.sources = GeneratedSources(self.files, self.warnings)
         self.basis = Bundle()
         self.basis.steps.append(BasisLibrary())
         self.basis.fixities = basis_fixities

@@ -9,6 +9,7 @@ from gvm.frontend.syntax.parser import Parser
 from gvm.program import CompileOptions
 from gvm.projects.context import Context
 from gvm.projects.files import file_name
+from gvm.projects.generated import GRAMMAR, kind_of
 from gvm.projects.steps import Bundle, Code, Step, Unparsed
 
 TYPE_CHECKING = False
@@ -55,7 +56,9 @@ class Loader(Context):
         """Each project file is loaded once; a source file, as often as it is named."""
         if path.lower().endswith(".cm"):
             return self._cm().make(path, asker)
-        source = self.files.read(path, asker)
+        if (kind := kind_of(path)) is not None:
+            return self._generated(kind, path, asker, fixities, annotations)
+        source = self.sources.read(path, asker)
         self.files.enter(path, asker)
         try:
             if not path.lower().endswith(".mlb"):
@@ -64,6 +67,24 @@ class Loader(Context):
             return self._mlb().load(source, fixities if self.privileged else None)
         finally:
             self.files.leave()
+
+    def _generated(
+        self,
+        kind: str,
+        path: str,
+        asker: Span | None,
+        fixities: dict[str, int],
+        annotations: dict[str, str],
+    ) -> Bundle:
+        """A grammar brings its library with it, since a plain file has no way to name that."""
+        bundle = Bundle()
+        if kind == GRAMMAR:
+            from gvm.projects.libraries import PARSER_LIBRARY
+
+            bundle.add(self.file(PARSER_LIBRARY, asker, {}, {}))
+        for source in self.sources.generate(kind, path, asker).values():
+            bundle.add(self._code(source, fixities, annotations))
+        return bundle
 
     def _cm(self) -> Descriptions:
         if self._descriptions is None:
@@ -136,7 +157,9 @@ class Loader(Context):
 
     def _find(self, name: ast.Literal) -> str:
         folders = dict.fromkeys([*self.files.open_folders(), ""])
-        return self.files.choose([self.files.within(folder, _text(name)) for folder in folders])
+        paths = [self.files.within(folder, _text(name)) for folder in folders]
+        found = (path for path in paths if self.files.exists(path) or self.sources.can_make(path))
+        return next(found, paths[0])
 
 
 def _text(name: ast.Literal) -> str:

@@ -6,6 +6,7 @@ from gvm.frontend.diagnostics import StaticError
 from gvm.frontend.source import Source
 from gvm.program import EXPRESSION_NAME, Request, Text
 from gvm.projects.files import Files
+from gvm.projects.generated import GeneratedSources
 from gvm.projects.loader import Loader
 
 
@@ -13,6 +14,7 @@ def find_sources(request: Request, files: Files) -> list[Source]:
     """All but those that `use` loads, which only parsing reveals."""
     loader = Loader({}, request.options)
     loader.files = files
+    loader.sources = GeneratedSources(files, [])
     sources: list[Source] = []
     loader.surveyed = sources
     for file in request.files:
