@@ -71,7 +71,15 @@ ENTRIES = [
     Entry("real_from_bits", "word64", "real", PURE, INLINE),
     # 0 to nearest, 1 down, 2 up, 3 towards zero.
     Entry("real_get_rounding", "", "int", READS, collects=False),
-    Entry("real_set_rounding", "int", "unit", WRITES, collects=False, raises=False),
+    Entry(
+        "real_set_rounding",
+        "int",
+        "unit",
+        WRITES,
+        collects=False,
+        raises=False,
+        feature="IEEEReal.setRoundingMode",
+    ),
     # As in C, where `rem` is `fmod` and `ln` is `log`.
     Entry("real_rem", "real, real", "real", PURE, ON_DOUBLES),
     Entry("real_pow", "real, real", "real", PURE, ON_DOUBLES),

@@ -4,93 +4,83 @@ from __future__ import annotations
 
 from gvm.backends.scripting.laziness import FORCED
 from gvm.backends.scripting.walking import bodies_of, lets_of
+from gvm.ir.low.effects import Calls
 from gvm.ir.nodes import APPLY, CALL, PRIMITIVE, Function, Let, Raise, TailCall
-from gvm.ir.recursion import CallGraph
+from gvm.primitives import PRIMITIVES
 from gvm.primitives.entry import RAISES
 
 # Calls that need no more than this many words of stack are not counted.
 _SHALLOW_WORDS = 2000
 _FRAME_OVERHEAD = 14
-_NEVER_RAISING = ("ref_set", "frame_new", "io_", "os_", "clock_")
 
 
 class Behaviour:
     """Of one function, or of whichever one a closure holds."""
 
-    __slots__ = ("calls", "forces", "height", "is_deep", "must_check", "raises", "words")
-
     def __init__(self, words: int) -> None:
-        self.words = words
-        self.calls: list[tuple[int, bool, bool]] = []  # Callee, whether it stacks, whether handled.
-        self.height = 0
+        self.words = words  # Of its frame.
+        self.callees: list[tuple[Behaviour, bool]] = []  # Each with whether the call takes stack.
+        self.group = -1  # Functions that may call each other have the same number.
+        self.height = 0  # The most words that its calls take, unless it is deep.
         self.raises = False
         self.forces = False  # Whether it may force a suspension.
         self.is_deep = False
-        self.must_check = False  # Whether it tests how much stack is left.
+
+    def checks_stack(self) -> bool:
+        return any(stacks and callee.is_deep for callee, stacks in self.callees)
 
 
-class Calls:
+class Behaviours:
     def __init__(
         self, frame_sizes: dict[Function, int], entries: list[Function], has_tail_calls: bool
     ) -> None:
-        self._indexes = {function: index for index, function in enumerate(frame_sizes)}
-        self._all = [Behaviour(size + _FRAME_OVERHEAD) for size in frame_sizes.values()]
-        unknown = Behaviour(0)
-        unknown.calls = [(self._indexes[entry], False, False) for entry in entries]
-        self._all.append(unknown)
+        # None stands for whichever function a closure holds.
+        self.of: dict[Function | None, Behaviour] = {None: Behaviour(0)}
+        self.of.update({f: Behaviour(size + _FRAME_OVERHEAD) for f, size in frame_sizes.items()})
+        everything = self.of.values()
+        self._calls = Calls(everything)
+        for entry in entries:
+            self._add(self.of[None], self.of[entry], False, True)
         for function in frame_sizes:
             self._read(function, has_tail_calls)
-        graph = CallGraph(len(self._all))
-        for index, behaviour in enumerate(self._all):
-            graph.caller = index
-            for callee, _, _ in behaviour.calls:
-                graph.note_use(callee)
-        for group in graph.split():
-            self._settle(set(group))
+        for behaviour in self._calls.raising([each for each in everything if each.raises]):
+            behaviour.raises = True
+        for behaviour in self._calls.callers_of([each for each in everything if each.forces]):
+            behaviour.forces = True
+        for index, group in enumerate(self._calls.groups()):
+            _measure(group, index)
 
-    def of(self, function: Function) -> Behaviour:
-        return self._all[self._indexes[function]]
-
-    def of_callee(self, call: Let) -> Behaviour:
-        return self._all[self._callee(call)]
-
-    def _callee(self, call: Let) -> int:
-        return len(self._all) - 1 if call.callee is None else self._indexes[call.callee]
+    def _add(self, caller: Behaviour, callee: Behaviour, is_handled: bool, is_tail: bool) -> None:
+        self._calls.add(caller, callee, is_handled, is_tail)
+        caller.callees.append((callee, not is_tail))
 
     def _read(self, function: Function, has_tail_calls: bool) -> None:
-        behaviour = self.of(function)
+        behaviour = self.of[function]
         for body in bodies_of(function.body):
             exit = body.exit
-            free_call = exit.call if has_tail_calls and isinstance(exit, TailCall) else None
-            if isinstance(exit, Raise) and exit.handler is None:
-                behaviour.raises = True
+            tail_call = exit.call if has_tail_calls and isinstance(exit, TailCall) else None
+            behaviour.raises |= isinstance(exit, Raise) and exit.handler is None
             for let in lets_of(body):
-                is_handled = let.handler is not None
                 if let.op in (CALL, APPLY):
-                    behaviour.calls.append((self._callee(let), let is not free_call, is_handled))
-                elif let.op == PRIMITIVE and let.name == FORCED:
-                    behaviour.forces = True
-                elif let.op == PRIMITIVE and let.effect >= RAISES and not is_handled:
-                    behaviour.raises |= not let.name.startswith(_NEVER_RAISING)
+                    is_handled = let.handler is not None
+                    self._add(behaviour, self.of[let.callee], is_handled, let is tail_call)
+                elif let.op == PRIMITIVE:
+                    behaviour.forces |= let.name == FORCED
+                    behaviour.raises |= let.handler is None and _may_raise(let)
 
-    def _settle(self, group: set[int]) -> None:
-        """All that the group calls, outside itself, is settled."""
-        members = [self._all[index] for index in group]
-        raises = forces = is_deep = False
-        height = 0
-        for member in members:
-            raises |= member.raises
-            forces |= member.forces
-            for index, stacks, is_handled in member.calls:
-                callee = self._all[index]
-                raises |= callee.raises and not is_handled
-                forces |= callee.forces
-                is_deep |= callee.is_deep or (stacks and index in group)
-                height = max(height, callee.height + stacks * member.words)
-        for member in members:
-            member.raises, member.forces, member.height = raises, forces, height
-            member.is_deep = is_deep or forces or height > _SHALLOW_WORDS
-        for member in members:
-            member.must_check = any(
-                stacks and self._all[index].is_deep for index, stacks, _ in member.calls
-            )
+
+def _may_raise(let: Let) -> bool:
+    return let.effect >= RAISES and let.name in PRIMITIVES and PRIMITIVES[let.name].raises
+
+
+def _measure(group: list[Behaviour], index: int) -> None:
+    """All that the group calls, outside itself, has been measured."""
+    for member in group:
+        member.group = index
+    is_deep, height = group[0].forces, 0
+    for member in group:
+        for callee, stacks in member.callees:
+            is_deep |= callee.is_deep or (stacks and callee.group == index)
+            height = max(height, callee.height + stacks * member.words)
+    for member in group:
+        member.height, member.is_deep = height, is_deep or height > _SHALLOW_WORDS

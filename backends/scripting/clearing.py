@@ -1,80 +1,72 @@
-"""Clears the dead variables of a Lua function before a deep call, since Lua keeps what they hold.
+"""Clears a function's dead variables before each deep call, since the hosts keep what they hold.
 
-A caller also keeps its copy of each argument. So one that must not be kept is moved to a global
-first, and passed from there. The next `forced` empties those globals.
+A Lua caller also keeps each variable that it passes. So one that must not be kept goes through a
+top-level variable, which holds it only until the next such call:
+
+    v4 = f(d, v3)    becomes    handed1 = v3; v2 = 0; v3 = 0; v4 = f(d, handed1)
 """
 
 from __future__ import annotations
 
-from gvm.backends.scripting.linking import renamed
-from gvm.backends.scripting.liveness import Liveness, names_of, written
-from gvm.backends.scripting.statements import (
-    Assign,
-    Block,
-    DeepCall,
-    If,
-    Statement,
-    all_within,
-)
+from gvm.backends.scripting.expressions import number, top_level, variables_of
+from gvm.backends.scripting.liveness import Liveness
+from gvm.backends.scripting.statements import Assign, Block, DeepCall, If, Statement, all_within
 
-_HANDED = ("handed1", "handed2", "handed3", "handed4")
+_HANDED = [top_level(f"handed{index}") for index in (4, 3, 2, 1)]
 
 
 def _assigned(statements: list[Statement]) -> int:
     mask = 0
     for statement in all_within(statements):
         if isinstance(statement, Assign):
-            mask |= written(statement.place)
+            mask |= statement.place.variable
     return mask
 
 
 def _clear(mask: int) -> list[Statement]:
-    return [Assign(name, "0") for name in names_of(mask)]
+    return [Assign(place, number("0")) for place in variables_of(mask)]
 
 
-class Clearer:
-    def __init__(self, body: list[Statement]) -> None:
-        self._liveness = Liveness(body)
-        self.body = self._expand(body, 0) if self._liveness.across else body
+def clear_dead(body: list[Statement], liveness: Liveness, cleared: int = 0) -> list[Statement]:
+    """`cleared` are the variables that are known to hold nothing at the start."""
+    if not liveness.across:
+        return body
+    out: list[Statement] = []
+    for statement in body:
+        if isinstance(statement, DeepCall):
+            cleared |= _before_call(statement, ~(liveness.across[statement] | cleared), out)
+        elif isinstance(statement, If):
+            statement.then = clear_dead(statement.then, liveness, cleared)
+            statement.otherwise = clear_dead(statement.otherwise, liveness, cleared)
+        elif isinstance(statement, Block):
+            if statement.label.is_loop:
+                assigned = _assigned(statement.body)
+                idle = _clearable_in(statement) & ~liveness.at_labels[statement.label] & ~assigned
+                out += _clear(idle & ~cleared)
+                cleared = (cleared | idle) & ~assigned
+            statement.body = clear_dead(statement.body, liveness, cleared)
+        out.append(statement)
+        if cleared:
+            cleared &= ~_assigned([statement])
+    return out
 
-    def _expand(self, statements: list[Statement], cleared: int) -> list[Statement]:
-        out: list[Statement] = []
-        for statement in statements:
-            if isinstance(statement, DeepCall):
-                cleared |= self._call(statement, cleared, out)
-            elif isinstance(statement, If):
-                then, otherwise = statement.then, statement.otherwise
-                out.append(
-                    If(statement.test, *(self._expand(arm, cleared) for arm in (then, otherwise)))
-                )
-            elif isinstance(statement, Block):
-                if statement.label.is_loop:
-                    idle = self._idle_in(statement)
-                    out += _clear(idle & ~cleared)
-                    cleared = (cleared | idle) & ~_assigned(statement.body)
-                out.append(Block(statement.label, self._expand(statement.body, cleared)))
-            else:
-                out.append(statement)
-            if cleared:
-                cleared &= ~_assigned([statement])
-        return out
 
-    def _idle_in(self, loop: Block) -> int:
-        """Those that can be cleared once, before the loop."""
-        holders = 0
-        for statement in all_within(loop.body):
-            if isinstance(statement, DeepCall):
-                holders |= statement.holders
-        return holders & ~self._liveness.at_labels[loop.label] & ~_assigned(loop.body)
+def _clearable_in(loop: Block) -> int:
+    mask = 0
+    for statement in all_within(loop.body):
+        if isinstance(statement, DeepCall):
+            mask |= statement.clearable
+    return mask
 
-    def _call(self, statement: DeepCall, cleared: int, out: list[Statement]) -> int:
-        """Gives those that it cleared."""
-        call = statement.call
-        dead = statement.holders & ~self._liveness.across[statement] & ~cleared
-        passed = dead & self._liveness.read_by(call.value)
-        handed = dict(zip(names_of(passed), _HANDED if statement.may_force else (), strict=False))
-        dead = dead & ~passed | sum(map(written, handed))
-        out += [Assign(place, name) for name, place in handed.items()]
-        out += [*_clear(dead), Assign(call.place, renamed(call.value, handed), call.declares)]
-        out += [If(f"not {call.place}", statement.failure, [])] if statement.failure else []
-        return dead
+
+def _before_call(statement: DeepCall, dead: int, out: list[Statement]) -> int:
+    """Gives the variables that it cleared."""
+    args, spare = statement.call.args, _HANDED.copy()
+    for index, arg in enumerate(args):
+        if arg.reads & dead & statement.movable and spare:
+            args[index] = spare.pop()
+            out.append(Assign(args[index], arg))
+    for arg in args:
+        dead &= ~arg.reads
+    out += _clear(dead & statement.clearable)
+    return dead & statement.clearable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gvm.backends.scripting.calls import Calls
+from gvm.backends.scripting.calls import Behaviours
 from gvm.backends.scripting.host import Host
 from gvm.backends.scripting.laziness import mark_forcing
 from gvm.backends.scripting.moduli import REDUCED_PRODUCT, note_moduli
@@ -29,14 +29,14 @@ class Context:
         self.truncated: set[Var] = set()
         for function in shaper.functions:
             mark_forcing(function)
-            if REDUCED_PRODUCT in host.definitions.texts:
+            if REDUCED_PRODUCT in host.definitions:
                 note_moduli(function)
             self.truncated |= truncated_words(function)
             splitter.add(function)
         self.functions, self.slots, self.frame = splitter.functions, splitter.slots, splitter.frame
         entries = list(shaper.entries.values())
         sizes = {function: splitter.frame_size(function) for function in self.functions}
-        self.calls = Calls(sizes, entries, host.has_tail_calls)
+        self.behaviours = Behaviours(sizes, entries, host.has_tail_calls).of
         self.entries = set(entries)
         # Whether a closure is ever given two arguments.
         self.passes_pairs = any(let.op == APPLY and len(let.args) == 3 for let in lets)
@@ -53,4 +53,4 @@ class Context:
         return self._names[function]
 
     def takes_depth(self, function: Function) -> bool:
-        return function in self.entries or self.calls.of(function).is_deep
+        return function in self.entries or self.behaviours[function].is_deep

@@ -9,7 +9,8 @@ from __future__ import annotations
 from abc import abstractmethod
 
 from gvm.backends.scripting import ranges
-from gvm.backends.scripting.host import OPERATORS, Host, Operation, fill, runtime_call
+from gvm.backends.scripting.expressions import compose
+from gvm.backends.scripting.host import OPERATORS, Host, Operation, runtime_call
 from gvm.backends.scripting.ranges import SIGNED_32, UNSIGNED_32, Range, lies_in
 
 _NATURAL_31: Range = (0, SIGNED_32[1])
@@ -44,17 +45,17 @@ class DoublesHost(Host):
             return self.division(name, a, b)
         if operator == "and" and (lies_in(a, UNSIGNED_32) or lies_in(b, UNSIGNED_32)):
             if b == (UNSIGNED_32[1], UNSIGNED_32[1]):
-                return Operation(fill(self.unsigned, [self._low(0, a)]))
+                return Operation(compose(self.unsigned, self._low(0, a)))
             bits = self.truncated(operator, a, b)[0].value
             fits = lies_in(a, _NATURAL_31) or lies_in(b, _NATURAL_31)
-            return Operation(bits if fits else fill(self.unsigned, [f"({bits})"]))
+            return Operation(bits if fits else compose(self.unsigned, f"({bits})"))
         if operator == "and" and b[1] < 0:  # It clears some low bits, and keeps the rest.
-            fast = fill(self.unsigned, [f"({self.truncated(operator, UNSIGNED_32, b)[0].value})"])
+            fast = compose(self.unsigned, f"({self.truncated(operator, UNSIGNED_32, b)[0].value})")
             return self.guarded(name, fast, (a, UNSIGNED_32))
         if operator in ("and", "or", "xor"):
             fast = self.on_bits[operator]
             if not (lies_in(a, SIGNED_32) and lies_in(b, SIGNED_32)):
-                fast = fill(self.unsigned, [f"({fast})"])
+                fast = compose(self.unsigned, f"({fast})")
                 return self.guarded(name, fast, (a, UNSIGNED_32), (b, UNSIGNED_32))
             return Operation(fast)
         if operator == "shift_left" and amount is not None and 1 << amount <= self.limit:
@@ -76,11 +77,11 @@ class DoublesHost(Host):
         if operator == "shift_left" and not lies_in(b, (0, 31)):
             return Operation(f"shift_low_bits({self._low(0, a)}, $1)"), SIGNED_32
         return Operation(
-            fill(self.on_bits[operator], [self._low(0, a), self._low(1, b)])
+            compose(self.on_bits[operator], self._low(0, a), self._low(1, b))
         ), SIGNED_32
 
     def _low(self, index: int, known: Range) -> str:
         if known[0] == known[1]:
             return f"({(known[0] - SIGNED_32[0]) % (1 << 32) + SIGNED_32[0]})"
         operand = f"${index}"
-        return operand if lies_in(known, self.small()) else fill(self.low_bits, [operand])
+        return operand if lies_in(known, self.small()) else compose(self.low_bits, operand)

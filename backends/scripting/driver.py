@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from gvm.backends.settings import DEFAULT_MAX_HEAP
 from gvm.backends.target import BuildFailure
 
 TYPE_CHECKING = False
@@ -20,27 +19,17 @@ _INTERPRETERS = {
     "luajit": (("luajit",), "luajit"),
     "js": (("node", "nodejs"), "nodejs"),
 }
-_NODE_OWN_MEGABYTES = 32
 
 
 def write(
     program: ClosedProgram, settings: Settings, path: str, tell: Callable[[str], None]
 ) -> str | None:
-    from gvm.backends.scripting.script import Script
+    from gvm.backends.scripting.script import make_script
 
-    script = Script(
-        settings.backend, program.main, program.exit_actions, program.reporter, program.own_unit
-    )
-    for warning in script.warnings:
+    text, warnings = make_script(program, settings)
+    for warning in warnings:
         program.warnings.append(warning)
         tell(warning)
-    script.limit(settings.max_heap, settings.max_stack)
-    if program.exports is None:
-        # A worker doubles the time that Node takes to start, so only a chosen limit gets one.
-        in_worker = settings.backend == "js" and settings.max_heap != DEFAULT_MAX_HEAP
-        text = script.program(program.has_result, program.inputs.sources(), in_worker)
-    else:
-        text = script.library(program.exports)
     with open(path, "w", encoding="ascii") as file:
         file.write(text)
     if settings.backend == "js" and program.exports is not None and not path.endswith(".mjs"):
@@ -54,19 +43,13 @@ def cache_key(settings: Settings) -> tuple[object, ...]:
     return (settings.max_heap, settings.max_stack)
 
 
-def _host_options(settings: Settings) -> list[str]:
-    if settings.backend != "js":
-        return []
-    return [f"--max-old-space-size={_NODE_OWN_MEGABYTES + (settings.max_heap >> 20)}"]
-
-
 def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]]:
     names, package = _INTERPRETERS[settings.backend]
     folders = os.get_exec_path()
     for command in (os.path.join(folder, name) for name in names for folder in folders):
         if os.path.isfile(command) and os.access(command, os.X_OK):
             variables = {"GVM_PROGRAM_NAME": os.fsdecode(settings.program_name)}
-            return [command, *_host_options(settings), path], variables
+            return [command, path], variables
     raise BuildFailure(
         f"--backend={settings.backend} needs `{names[0]}`, which is not on the PATH; "
         f"install it, as with `apt install {package}`"

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from gvm.backends.scripting.host import Host, fill
+from gvm.backends.scripting.expressions import Expression, fill, top_level
+from gvm.backends.scripting.host import Host
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.bindings import VARIABLE, Bindings
 from gvm.frontend.statics.printing import format_type
@@ -30,19 +31,19 @@ def _is_option(subject: Type) -> bool:
 class Converters:
     def __init__(self, host: Host) -> None:
         self._host = host
-        self._of_type: dict[Type, str] = {}
-        self._of_text: dict[str, str] = {}
+        self._of_type: dict[Type, Expression] = {}
+        self._defined: dict[object, Expression] = {}
 
-    def exports(self, types: dict[Path, Type], record: str) -> dict[str, str]:
+    def exports(self, types: dict[Path, Type], record: Expression) -> dict[str, Expression]:
         """An expression for each name. `record` holds two spare fields, then the members."""
         values = {
-            path: f"{self._name(subject)}.give({fill(self._host.field(index + 2), [record])})"
-            for index, (path, subject) in enumerate(types.items())
+            path: fill("$0.give($1)", self._name(each), fill(self._host.field(index + 2), record))
+            for index, (path, each) in enumerate(types.items())
         }
         return self._nested(values)
 
-    def _nested(self, values: dict[Path, str]) -> dict[str, str]:
-        groups: dict[str, dict[Path, str]] = {}
+    def _nested(self, values: dict[Path, Expression]) -> dict[str, Expression]:
+        groups: dict[str, dict[Path, Expression]] = {}
         for path, value in values.items():
             groups.setdefault(path[0], {})[path[1:]] = value
         return {
@@ -50,51 +51,40 @@ class Converters:
             for name, group in groups.items()
         }
 
-    def _name(self, original: Type) -> str:
+    def _name(self, original: Type) -> Expression:
         subject = resolve(original)
+        if isinstance(subject, Variable):
+            return top_level("variable_type")
         if subject not in self._of_type:
-            self._of_type[subject] = self._defined(self._converter(subject))
+            parts = [self._name(argument) for argument in subject.arguments]
+            key = (subject.head, *parts)  # Two types may print alike.
+            if key not in self._defined:
+                name = self._defined[key] = top_level(f"type{len(self._defined)}")
+                self._host.define_constant(name.text, self._converter(subject, parts))
+            self._of_type[subject] = self._defined[key]
         return self._of_type[subject]
 
-    def _defined(self, text: str) -> str:
-        if text not in self._of_text:
-            self._of_text[text] = f"type{len(self._of_text)}"
-            self._host.define_constant(self._of_text[text], text)
-        return self._of_text[text]
-
-    def _converter(self, subject: Type) -> str:
+    def _converter(self, subject: Type, parts: list[Expression]) -> Expression:
         host, head = self._host, subject.head
-        if isinstance(subject, Variable):
-            return "variable_type"
-        if _SIMPLE_NAMES.get(head) in host.definitions.texts:
-            return _SIMPLE_NAMES[head]
+        if _SIMPLE_NAMES.get(head, "") in host.definitions:
+            return top_level(_SIMPLE_NAMES[head])
         bits = builtin.INT_BITS.get(head) or builtin.WORD_BITS.get(head)
         if bits is not None and bits < 64:
             least = -(1 << bits - 1) if head in builtin.INT_BITS else 0
-            return f"integer_type({host.literal(least)}, {host.literal(least + (1 << bits) - 1)})"
-        parts = [self._name(argument) for argument in subject.arguments]
+            return fill("integer_type($0, $1)", *map(host.literal, (least, least + 2**bits - 1)))
         if head is ARROW:
-            return f"function_type({parts[0]}, {parts[1]})"
+            return fill("function_type($0, $1)", *parts)
         if head.labels is not None:
             if not parts:
-                return "unit_type"
+                return top_level("unit_type")
             if is_tuple(head):
-                return f"tuple_type({host.sequence(parts)})"
+                return fill("tuple_type($0)", host.sequence(parts))
             labels = [host.literal(label.encode()) for label in head.labels]
-            return f"record_type({host.sequence(labels)}, {host.sequence(parts)})"
+            return fill("record_type($0, $1)", host.sequence(labels), host.sequence(parts))
         if head in (builtin.LIST, builtin.VECTOR):
-            return f"{head.name}_type({parts[0]})"
+            return fill(f"{head.name}_type($0)", *parts)
         if _is_option(subject):
             inner = resolve(subject.arguments[0])
             if not _is_option(inner) and inner.head is not builtin.UNIT.head:
-                return f"option_type({parts[0]})"
-        return self._opaque(subject, parts)
-
-    def _opaque(self, subject: Type, parts: list[str]) -> str:
-        """Two types may print alike, so the text that names the converter holds more than that."""
-        key = f"{id(subject.head)} {' '.join(parts)}"
-        if key not in self._of_text:
-            name = self._of_text[key] = f"type{len(self._of_text)}"
-            shown = self._host.literal(format_type(subject).encode())
-            self._host.define_constant(name, f"opaque_type({shown})")
-        return self._of_text[key]
+                return fill("option_type($0)", *parts)
+        return fill("opaque_type($0)", host.literal(format_type(subject).encode()))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
+from gvm.backends.scripting.expressions import Expression, compose
 from gvm.backends.scripting.linking import Definitions
 from gvm.backends.scripting.ranges import ANY, Range
 from gvm.backends.scripting.statements import Routine
@@ -17,22 +19,17 @@ def is_large(atom: Const) -> bool:
     return atom.is_number and isinstance(atom.value, bytes) and len(atom.value) > _LONG_BYTES
 
 
-class Operation:
-    """Sets `$r` to `value`; then, if `doubt` holds, to `slow`; then does `effect`.
+class Operation(NamedTuple):
+    """Sets `$r` to `value`; then, if `slow_if` holds, to `slow`; then does `effect`.
 
     Any may be empty. Whichever calls a piece of the runtime that can raise may give nothing.
     """
 
-    __slots__ = ("doubt", "effect", "is_test", "slow", "value")
-
-    def __init__(
-        self, value: str, doubt: str = "", slow: str = "", effect: str = "", is_test: bool = False
-    ) -> None:
-        self.value = value
-        self.doubt = doubt
-        self.slow = slow
-        self.effect = effect
-        self.is_test = is_test  # Then `value` is a boolean of the host's.
+    value: str
+    slow_if: str = ""
+    slow: str = ""
+    effect: str = ""
+    is_test: bool = False  # Then `value` is a boolean of the host's.
 
 
 def test(template: str) -> Operation:
@@ -65,6 +62,7 @@ _ARITHMETIC = ("int_", "word_", "word64_shift_", *(f"intinf_{name}" for name in 
 
 class Host(ABC):
     has_tail_calls: bool
+    keeps_streams: bool  # Unless dead variables are cleared. JavaScript unwinds its stack instead.
     operations: dict[str, Operation]  # Of the primitives that need no more thought.
 
     # Operators.
@@ -76,6 +74,7 @@ class Host(ABC):
     # Templates.
     negation: str
     choice: str  # `$1` if `$0` holds, else `$2`.
+    from_test: str  # 1 if `$0` holds, else 0.
     is_missing: str
     equal: str  # Structural equality.
     is_constant: str  # Is this value of a datatype an integer?
@@ -91,17 +90,17 @@ class Host(ABC):
         self.definitions = definitions
 
     @abstractmethod
-    def literal(self, value: int | float | bytes) -> str: ...
+    def literal(self, value: int | float | bytes) -> Expression: ...
 
     @abstractmethod
-    def long_literal(self, bits: int) -> str:
+    def long_literal(self, bits: int) -> Expression:
         """Of an Int64 or Word64, given unsigned."""
 
     @abstractmethod
-    def large_literal(self, number: int) -> str:
+    def large_literal(self, number: int) -> Expression:
         """Of an IntInf beyond 63 bits."""
 
-    def constant(self, atom: Const) -> str:
+    def constant(self, atom: Const) -> Expression:
         value = atom.value
         if not (atom.is_number and isinstance(value, bytes)):
             return self.literal(value)
@@ -112,10 +111,10 @@ class Host(ABC):
         return self.large_literal(-magnitude if first else magnitude)
 
     @abstractmethod
-    def block(self, tag: int, fields: list[str]) -> str: ...
+    def block(self, tag: int, fields: list[Expression]) -> Expression: ...
 
     @abstractmethod
-    def closure(self, code: str, fields: list[str]) -> str: ...
+    def closure(self, code: Expression, fields: list[Expression]) -> Expression: ...
 
     @abstractmethod
     def field(self, index: int) -> str: ...
@@ -138,21 +137,25 @@ class Host(ABC):
     def declare_global(self, name: str) -> None: ...
 
     @abstractmethod
-    def define_constant(self, name: str, value: str) -> None: ...
+    def define_constant(self, name: str, value: Expression) -> None: ...
 
     @abstractmethod
-    def sequence(self, items: list[str]) -> str: ...
+    def sequence(self, items: list[Expression]) -> Expression: ...
 
     @abstractmethod
-    def table(self, items: dict[str, str]) -> str: ...
+    def table(self, items: dict[str, Expression]) -> Expression: ...
 
     @abstractmethod
-    def export(self, items: dict[str, str]) -> str:
-        """The statements that end a library."""
+    def program(self, arguments: Expression) -> str:
+        """The whole file, which passes these to the runtime's `run_program`."""
 
     @abstractmethod
-    def program(self, root: str) -> str:
-        """The whole file, which ends with the statements `root`."""
+    def library(self, exports: dict[str, Expression]) -> str: ...
+
+    def has(self, name: str, count: int) -> bool:
+        """Can it do the primitive, which has that many operands?"""
+        value = self.operation(name, [ANY] * count).value
+        return name in self.definitions or value != runtime_call(name, count)
 
     def operation(self, name: str, args: list[Range]) -> Operation:
         found = self.operations.get(name) or _COMMON.get(name)
@@ -163,7 +166,7 @@ class Host(ABC):
         if name.endswith("identical") or name in ("equal", "not_equal", "real_equal"):
             is_negated = name.startswith("not_")
             if name in ("equal", "not_equal") and args == [ANY, ANY]:
-                return test(fill(self.negation, [f"({self.equal})"]) if is_negated else self.equal)
+                return test(compose(self.negation, f"({self.equal})") if is_negated else self.equal)
             return test(f"$0 {self.differs if is_negated else self.equals} $1")
         if name == "not":
             return test(f"$0 {self.equals} 0")
@@ -189,11 +192,4 @@ class Host(ABC):
         if not tests:
             return Operation(fast)
         test = f" {self.conjunction} ".join(tests)
-        return Operation(fill(self.choice, [test, fast, runtime_call(name, 2)]))
-
-
-def fill(template: str, operands: list[str], result: str = "") -> str:
-    first, *rest = template.split("$")
-    return first + "".join(
-        (result if part[0] == "r" else operands[int(part[0])]) + part[1:] for part in rest
-    )
+        return Operation(compose(self.choice, test, fast, runtime_call(name, 2)))

@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 
 from gvm.backends.scripting import ranges
+from gvm.backends.scripting.clearing import clear_dead
 from gvm.backends.scripting.doubles import DoublesHost
+from gvm.backends.scripting.expressions import Expression, fill, joined, number, top_level, variable
 from gvm.backends.scripting.host import BIT_OPERATORS, OPERATORS, Operation, test
 from gvm.backends.scripting.linking import Definitions
+from gvm.backends.scripting.liveness import Liveness
 from gvm.backends.scripting.ranges import SIGNED_32, Range
 from gvm.backends.scripting.resuming import Resumer
 from gvm.backends.scripting.statements import (
@@ -27,11 +30,12 @@ _ESCAPES = {
     code: f"\\x{code:02x}" for code in range(256) if not 32 <= code < 127 or code in b'"\\<'
 }
 _ESCAPES[ord("\n")] = "\\n"
-# Its group matches a string, which stays.
+# In the runtime. Its group matches a string, which stays.
 _IDLE_SPACE = re.compile(
     r'("(?:[^"\\\n]|\\.)*"|`[^`\n]*`)|(?<=[^\w\n]) | (?=[^\w"`])|(?<={)\n|;?\n(?=})'
 )
 _LETTERS = "abcdefgh"
+_FILES = ["core.js", "numbers.js", "system.js", "descriptors.js", "library.js"]
 
 _GET = Operation("$0[$1]", "$r === void 0", "subscript()")
 _SET = Operation("", "!($1 >= 0 && $1 < $0.length)", "subscript()", "$0[$1] = $2")
@@ -65,7 +69,6 @@ _OPERATIONS = {
     ),
     "string_append": Operation("$0 + $1"),
     "string_of_char": Operation("String.fromCharCode($0)"),
-    "unsafe_substring": Operation("$0.substring($1, $1 + $2)"),
     "real_from_int": Operation("Number($0) + 0"),  # An integer may be a negative zero.
     "real_rem": Operation("$0 % $1"),
     "real_ln": Operation("Math.log($0)"),
@@ -81,15 +84,22 @@ def _key(index: int) -> str:
     return _LETTERS[index] if index < len(_LETTERS) else f"a{index}"
 
 
-def _object(first: str, fields: list[str]) -> str:
-    return "{" + ", ".join([first, *(f"{_key(i)}: {text}" for i, text in enumerate(fields))]) + "}"
+def _object(first: Expression, fields: list[Expression]) -> Expression:
+    return fill(
+        "{$0}", joined([first, *(fill(f"{_key(i)}:$0", v) for i, v in enumerate(fields))], ",")
+    )
+
+
+def _compact(text: str) -> str:
+    return "".join(filter(None, _IDLE_SPACE.split(text)))
 
 
 class JavaScript(DoublesHost):
-    has_tail_calls = False
+    has_tail_calls = keeps_streams = False
     equals, differs, conjunction, disjunction = "===", "!==", "&&", "||"
     negation = "!$0"
     choice = "$0 ? $1 : $2"
+    from_test = "($0) ? 1 : 0"
     is_missing = "$0 === void 0"
     equal = '$0 === $1 || typeof $0 === "object" && equal($0, $1)'
     is_constant = 'typeof $0 === "number"'
@@ -110,29 +120,30 @@ class JavaScript(DoublesHost):
     operations = _OPERATIONS
 
     def __init__(self) -> None:
-        super().__init__(Definitions("core.js", "numbers.js", "system.js", "library.js"))
+        super().__init__(Definitions(_FILES, _compact))
         self._sizes: set[int] = set()
+        self._repeating: set[str] = set()
 
-    def literal(self, value: int | float | bytes) -> str:
+    def literal(self, value: int | float | bytes) -> Expression:
         if isinstance(value, bytes):
-            return f'"{value.decode("latin-1").translate(_ESCAPES)}"'
+            return Expression(f'"{value.decode("latin-1").translate(_ESCAPES)}"')
         if isinstance(value, int) and abs(value) > self.limit:
-            return f"{value}n"
-        return repr(value).replace("inf", "1e999")
+            return number(f"{value}n")
+        return number(repr(value).replace("inf", "1e999"))
 
-    def long_literal(self, bits: int) -> str:
-        return f"{bits:#x}n"
+    def long_literal(self, bits: int) -> Expression:
+        return number(f"{bits:#x}n")
 
-    def large_literal(self, number: int) -> str:
+    def large_literal(self, number: int) -> Expression:
         return self.long_literal(number)
 
-    def block(self, tag: int, fields: list[str]) -> str:
+    def block(self, tag: int, fields: list[Expression]) -> Expression:
         self._sizes.add(len(fields))
         is_marked = tag or 2 <= len(fields) <= MAX_FLAT_FIELDS
-        return _object(f"t: {tag if is_marked else -1}", fields)
+        return _object(Expression(f"t:{tag if is_marked else -1}"), fields)
 
-    def closure(self, code: str, fields: list[str]) -> str:
-        return _object(f"code: {code}", fields)
+    def closure(self, code: Expression, fields: list[Expression]) -> Expression:
+        return _object(fill("code:$0", code), fields)
 
     def field(self, index: int) -> str:
         return f"$0.{_key(index)}"
@@ -160,83 +171,88 @@ class JavaScript(DoublesHost):
         return self.guarded(name, fast, (a, (0, SIGNED_32[1])), (b, (1, SIGNED_32[1])))
 
     def declare_global(self, name: str) -> None:
-        self.definitions.texts[name] = f"var {name};"
+        self.definitions[name] = Expression(f"var {name};")
 
-    def define_constant(self, name: str, value: str) -> None:
-        self.definitions.texts[name] = f"const {name} = {value};"
+    def define_constant(self, name: str, value: Expression) -> None:
+        self.definitions[name] = fill("const $0=$1;", Expression(name), value)
 
-    def sequence(self, items: list[str]) -> str:
-        return f"[{', '.join(items)}]"
+    def sequence(self, items: list[Expression]) -> Expression:
+        return fill("[$0]", joined(items))
 
-    def table(self, items: dict[str, str]) -> str:
-        return "{" + ", ".join(f"[{self.literal(k.encode())}]: {v}" for k, v in items.items()) + "}"
-
-    def export(self, items: dict[str, str]) -> str:
-        lines = [f"const member{index} = {value};" for index, value in enumerate(items.values())]
-        names = [
-            f"member{index} as {self.literal(key.encode())}" for index, key in enumerate(items)
-        ]
-        return "\n".join([*lines, "export {" + ", ".join(names) + "};"])
+    def table(self, items: dict[str, Expression]) -> Expression:
+        pairs = [fill("[$0]: $1", self.literal(key.encode()), item) for key, item in items.items()]
+        return fill("{$0}", joined(pairs))
 
     def define(self, routine: Routine) -> None:
         name, params = routine.name, routine.params
-        variables = [f"v{index + 1}" for index in range(routine.variable_count)]
-        resumer = Resumer(routine)
-        body = resumer.original()
-        if routine.must_check:
-            check = f"if (d < 0) return suspend([{', '.join([name, *params[1:]])}])"
-            body = [Effect(check), *body]
-        self._function(name, params, [each for each in variables if each not in params], body)
-        if resumer.is_needed:
-            self._function(
-                resumer.twin_name, ["d", "at", "result", "frame"], variables, resumer.twin()
-            )
+        variables = [variable(index + 1) for index in range(routine.variable_count)]
+        liveness = Liveness(routine.body)
+        body = clear_dead(routine.body, liveness)
+        resuming_name = f"{name}_resumed"
+        if liveness.across:
+            resuming = Resumer(resuming_name, liveness, True).expand(body)
+            self._function(resuming_name, fill("d, at, result, frame"), variables, resuming)
+            body = Resumer(resuming_name, liveness, False).expand(body)
+        if routine.checks_stack:
+            call = joined([top_level(name), *params[1:]])
+            body = [Effect(fill("if (d < 0) return suspend([$0])", call)), *body]
+        self._function(name, joined(params), [v for v in variables if v not in params], body)
+        if routine.may_repeat():
+            self._repeating.add(name)
 
     def _function(
-        self, name: str, params: list[str], variables: list[str], body: list[Statement]
+        self, name: str, params: Expression, variables: list[Expression], body: list[Statement]
     ) -> None:
-        lines = [f"const {name} = ({', '.join(params)}) => {{"]
-        lines += [f"let {', '.join(variables)};"] if variables else []
+        lines = [fill("($0)=>{", params)]
+        lines += [fill("let $0;", joined(variables))] if variables else []
         _write(body, lines)
-        self.definitions.texts[name] = "\n".join([*lines, "};"])
+        self.define_constant(name, joined([*lines, Expression("}")], "\n"))
 
-    def program(self, root: str) -> str:
-        texts = [self.definitions.texts[name] for name in self.definitions.needed_by(root)]
+    def program(self, arguments: Expression) -> str:
+        """Without a loop or a recursion it needs no supervisor, which takes time to start."""
+        if self._repeating.isdisjoint(self.definitions.needed_by(arguments.names)):
+            return self._file(fill("run_program($0);", arguments))
+        text = self._file(fill("run_supervised($0);", arguments))
+        return f"(function program() {{\n{text}}})();\n"
+
+    def library(self, exports: dict[str, Expression]) -> str:
+        lines, names = [], []
+        for index, (key, value) in enumerate(exports.items()):
+            lines.append(fill(f"const member{index} = $0;", value))
+            names.append(fill(f"member{index} as $0", self.literal(key.encode())))
+        return self._file(joined([*lines, fill("export {$0};", joined(names))], "\n"))
+
+    def _file(self, root: Expression) -> str:
+        texts = [self.definitions[name].text for name in self.definitions.needed_by(root.names)]
         # Blocks of one size share a layout. Were the first to hold only numbers, the engine would
         # keep that field as a double, or give up code and convert objects when it found otherwise.
         sizes = [size for size in sorted(self._sizes) if size <= len(_LETTERS)]
-        samples = ", ".join(_object("t: 0", ["null"] * size) for size in sizes)
-        lines = [f"const layouts = [{{value: null}}, {samples}];", *texts, root, ""]
-        return "".join(filter(None, _IDLE_SPACE.split("\n".join(lines))))
+        samples = joined(_object(fill("t:0"), [fill("null")] * size) for size in sizes).text
+        return "\n".join([f"const layouts = [{{value: null}}, {samples}];", *texts, root.text, ""])
 
 
-def _write(statements: list[Statement], lines: list[str]) -> None:
+def _write(statements: list[Statement], lines: list[Expression]) -> None:
     for statement in statements:
         if isinstance(statement, Assign):
-            if statement.value:
-                lines.append(f"{statement.place} = {statement.value};")
+            lines += [fill("$0=$1;", statement.place, statement.value)] if statement.value else []
         elif isinstance(statement, If):
-            _write_if(statement, lines)
+            lines.append(fill("if($0){", statement.test))
+            _write(statement.then, lines)
+            lines += [Expression("}else{")] if statement.otherwise else []
+            _write(statement.otherwise, lines)
+            lines.append(Expression("}"))
         elif isinstance(statement, Leave):
-            lines.append(f"return {statement.value};" if statement.value else "return;")
+            value = statement.value
+            lines.append(fill("return $0;", value) if value else Expression("return;"))
         elif isinstance(statement, Goto):
-            lines.append(
-                f"{'continue' if statement.label.is_loop else 'break'} {statement.label.name};"
-            )
+            label = statement.label
+            lines.append(Expression(f"{'continue' if label.is_loop else 'break'} {label.name};"))
         elif isinstance(statement, Effect):
-            lines.append(f"{statement.text};")
+            lines.append(fill("$0;", statement.action))
         else:
             assert isinstance(statement, Block)
             label = statement.label
-            lines.append(f"{label.name}: " * label.is_used + "for (;;) " * label.is_loop + "{")
+            start = f"{label.name}: " * label.is_used + "for (;;) " * label.is_loop
+            lines.append(Expression(start + "{"))
             _write(statement.body, lines)
-            lines.append("}")
-
-
-def _write_if(statement: If, lines: list[str]) -> None:
-    lines.append(f"if ({statement.test}) {{")
-    _write(statement.then, lines)
-    if statement.otherwise:
-        lines.append("} else {")
-        _write(statement.otherwise, lines)
-    lines.append("}")
+            lines.append(Expression("}"))

@@ -3,13 +3,8 @@
 from __future__ import annotations
 
 from gvm.backends.scripting import ranges
-from gvm.backends.scripting.host import (
-    BIT_OPERATORS,
-    OPERATORS,
-    Operation,
-    runtime_call,
-    test,
-)
+from gvm.backends.scripting.expressions import Expression, number
+from gvm.backends.scripting.host import BIT_OPERATORS, OPERATORS, Operation, runtime_call, test
 from gvm.backends.scripting.lua_syntax import OPERATIONS, LuaSyntax
 from gvm.backends.scripting.ranges import ANY, GREATEST, LEAST, Range, lies_in
 
@@ -51,8 +46,8 @@ class Lua(LuaSyntax):
     def __init__(self) -> None:
         super().__init__("integers.lua")
 
-    def long_literal(self, bits: int) -> str:
-        return hex(bits)
+    def long_literal(self, bits: int) -> Expression:
+        return number(hex(bits))
 
     def arithmetic(self, name: str, a: Range, b: Range) -> Operation | None:
         kind, _, operator = name.partition("_")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from gvm.backends.scripting.doubles import DoublesHost
-from gvm.backends.scripting.host import (
-    BIT_OPERATORS,
-    Operation,
-    test,
-)
+from gvm.backends.scripting.expressions import Expression, fill, number, top_level
+from gvm.backends.scripting.host import BIT_OPERATORS, Operation, test
 from gvm.backends.scripting.lua_syntax import OPERATIONS, LuaSyntax
 from gvm.backends.scripting.ranges import Range
 
@@ -44,17 +43,19 @@ class LuaJIT(LuaSyntax, DoublesHost):
 
     def __init__(self) -> None:
         super().__init__("doubles.lua")
-        self.definitions.rewrite(r"([\w.]+) // (\w+)", r"floor(\1 / \2)")
 
-    def long_literal(self, bits: int) -> str:
-        return f"{bits:#x}LL"
+    def adapt(self, text: str) -> str:
+        return re.sub(r"([\w.]+) // (\w+)", r"floor(\1 / \2)", super().adapt(text))
 
-    def literal(self, value: int | float | bytes) -> str:
+    def long_literal(self, bits: int) -> Expression:
+        return number(f"{bits:#x}LL")
+
+    def literal(self, value: int | float | bytes) -> Expression:
         if not isinstance(value, int) or abs(value) <= self.limit:
             return super().literal(value)
         name = f"wide_{value}".replace("-", "minus_")
-        self.define_constant(name, f"Wide({value}LL)")
-        return name
+        self.define_constant(name, fill(f"Wide({value}LL)"))
+        return top_level(name)
 
     def checked(self, value: str, wide: list[str], low: bool, high: bool, slow: str) -> Operation:
         """A wide operand makes the value a NaN, which fails either test."""

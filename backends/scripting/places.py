@@ -15,8 +15,8 @@ from gvm.ir.nodes import Function, Raise, Site
 class RaiseSites:
     """Numbers the files that places name, and knows which functions need their caller's place."""
 
-    def __init__(self, texts: dict[str, bytes]) -> None:
-        self._sources = Sources(texts)
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
         self.files: dict[str, int] = {}  # In the order of their numbers.
         self._is_basis: dict[Function, bool] = {}
 

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from gvm.backends.scripting.host import Host, fill
-from gvm.backends.scripting.linking import names_in
+from typing import NamedTuple
+
+from gvm.backends.scripting.expressions import NAME, OPEN, PATH, Expression, fill, variable
+from gvm.backends.scripting.host import Host
 from gvm.backends.scripting.ranges import ANY, Range
 from gvm.backends.scripting.statements import Assign, Statement
 from gvm.ir.nodes import Atom, Const, Var
 
 
-class Delayed:
+class Delayed(NamedTuple):
     """An expression that waits to be put in place of its variable's only use."""
 
-    __slots__ = ("depth", "is_closed", "is_test", "text")
-
-    def __init__(self, text: str, depth: int, is_test: bool, is_closed: bool) -> None:
-        self.text = text
-        self.depth = depth
-        self.is_test = is_test
-        self.is_closed = is_closed  # Then it needs no brackets as an operand.
+    expression: Expression
+    depth: int  # Of nesting.
+    is_test: bool  # Then it is a boolean of the host's.
 
 
-Results = tuple[tuple[Var, int], ...]
-Mark = tuple[list[Statement], int, int, Results]
+Mark = tuple[list[Statement], int, int]
 
 
 class Scope:
@@ -31,79 +28,82 @@ class Scope:
         self.slots = slots
         self.frame = frame
         self.out: list[Statement] = []
-        self.names: dict[Atom, str] = {}
+        self.names: dict[Atom, Expression] = {}
         self.delayed: dict[Atom, Delayed] = {}
         self.reading: list[Var] = []  # Those delayed that must be computed before the next write.
         self.count = 0  # Of the variables in scope. Names are used again, as registers would be.
         self.most = 0
         self.loop_depth = 0
-        self.results: Results = ()  # Of calls and joins, each with its depth in loops.
+        self.bound_in_loops: dict[Atom, int] = {}  # How many loops are around each binding.
         self._occupants: dict[int, Var] = {}  # By the number in each one's name.
         self._ranges: dict[Atom, Range] = {}
         self._trail: list[tuple[Atom, Range]] = []
 
-    def fresh(self) -> str:
+    def fresh(self) -> Expression:
         self.count += 1
         self.most = max(self.most, self.count)
         self._occupants.pop(self.count, None)
-        return f"v{self.count}"
+        return variable(self.count)
 
-    def bind(self, var: Var, value: str) -> Assign:
+    def bind(self, var: Var, value: Expression | None) -> Assign:
         if var in self.slots:
-            return Assign(self.text(var), value)
+            return Assign(self.value(var), value)
         name = self.names[var] = self.fresh()
         self._occupants[self.count] = var
+        self.bound_in_loops[var] = self.loop_depth
         return Assign(name, value, True)
 
-    def in_scope(self) -> list[Var]:
-        return [var for number, var in self._occupants.items() if number <= self.count]
+    def take_over(self, dead: Atom, var: Var) -> None:
+        name = self.names[var] = self.names[dead]
+        self._occupants[name.variable.bit_length() - 1] = var
 
-    def text(self, atom: Atom) -> str:
+    def in_scope(self) -> list[Var]:
+        """The oldest comes first."""
+        return [var for number, var in sorted(self._occupants.items()) if number <= self.count]
+
+    def value(self, atom: Atom) -> Expression:
         """For a place where any expression may stand."""
         if isinstance(atom, Const):
             return self.host.constant(atom)
         delayed = self.delayed.pop(atom, None)
         if delayed is not None:
-            return self.as_value(delayed.text) if delayed.is_test else delayed.text
+            return self.as_value(delayed)
         if isinstance(atom, Var) and atom in self.slots:
-            return f"{self.names[self.frame]}[{self.slots[atom]}]"
+            return fill(f"$0[{self.slots[atom]}]", self.names[self.frame])._replace(form=NAME)
         return self.names[atom]
 
-    def as_value(self, test: str) -> str:
-        return fill(self.host.choice, [f"({test})", "1", "0"])
+    def as_value(self, delayed: Delayed) -> Expression:
+        expression = delayed.expression
+        return fill(self.host.from_test, expression) if delayed.is_test else expression
 
-    def operand(self, atom: Atom) -> str:
-        delayed = self.delayed.get(atom)
-        text = self.text(atom)
-        is_open = (delayed is not None and not delayed.is_closed) or text[0] == "-"
-        return f"({text})" if is_open else text
+    def operand(self, atom: Atom) -> Expression:
+        value = self.value(atom)
+        return fill("($0)", value) if value.form == OPEN else value
 
-    def named(self, atom: Atom) -> str:
-        """Text that may be repeated or indexed."""
+    def named(self, atom: Atom) -> Expression:
+        """An expression that may be repeated or indexed."""
         if isinstance(atom, Var) and atom in self.delayed:
-            self.out.append(self.bind(atom, self.text(atom)))
-        text = self.text(atom)
-        return text if text[0].isalpha() else self.temporary(text)
+            self.out.append(self.bind(atom, self.value(atom)))
+        value = self.value(atom)
+        return value if value.form == NAME else self.temporary(value)
 
-    def temporary(self, value: str) -> str:
+    def temporary(self, value: Expression) -> Expression:
         name = self.fresh()
         self.out.append(Assign(name, value, True))
         return name
 
-    def operands(self, template: str, atoms: list[Atom]) -> list[str]:
+    def operands(self, template: str, atoms: list[Atom]) -> list[Expression]:
         """Any that the template indexes is safe to index, even in code that cannot run."""
-        texts = []
+        values = []
         for index, atom in enumerate(atoms):
             mark = f"${index}"
             delayed = self.delayed.get(atom)
-            is_indexed = f"{mark}[" in template or f"{mark}." in template
-            if delayed is None:
-                needs_name = is_indexed
-            else:
-                is_path = delayed.is_closed and delayed.text[0].isalpha()
-                needs_name = template.count(mark) > 1 or (is_indexed and not is_path)
-            texts.append(self.named(atom) if needs_name else self.operand(atom))
-        return texts
+            needs_name = f"{mark}[" in template or f"{mark}." in template
+            if delayed is not None:
+                is_path = delayed.expression.form == PATH and not delayed.is_test
+                needs_name = template.count(mark) > 1 or (needs_name and not is_path)
+            values.append(self.named(atom) if needs_name else self.operand(atom))
+        return values
 
     def finish_reading(self) -> None:
         for var in self.reading:
@@ -111,17 +111,17 @@ class Scope:
                 self.named(var)
         self.reading = []
 
-    def move(self, moves: dict[str, str]) -> None:
+    def move(self, moves: dict[Expression, Expression]) -> None:
         """Give all these places their values as if at once."""
         moves = {place: value for place, value in moves.items() if place != value}
-        reads = {place: set(names_in(value)) - {place} for place, value in moves.items()}
         late: list[Statement] = []
         while moves:
-            wanted = set().union(*reads.values())
-            for place in [place for place in moves if place not in wanted] or [next(iter(moves))]:
+            wanted = 0
+            for place, value in moves.items():
+                wanted |= value.reads & ~place.variable
+            for place in [p for p in moves if not p.variable & wanted] or [next(iter(moves))]:
                 value = moves.pop(place)
-                del reads[place]
-                if place in wanted:
+                if place.variable & wanted:
                     late.append(Assign(place, self.temporary(value)))
                 else:
                     self.out.append(Assign(place, value))
@@ -139,11 +139,11 @@ class Scope:
 
     def enter(self, out: list[Statement]) -> Mark:
         """Start on a nested list of statements. The result is for `leave`."""
-        mark = (self.out, self.count, len(self._trail), self.results)
+        mark = (self.out, self.count, len(self._trail))
         self.out = out
         return mark
 
     def leave(self, mark: Mark) -> None:
-        self.out, self.count, learnt, self.results = mark
+        self.out, self.count, learnt = mark
         while len(self._trail) > learnt:
             atom, self._ranges[atom] = self._trail.pop()

@@ -7,7 +7,8 @@ from collections.abc import Callable
 
 from gvm.backends.reference.primitives.system import ERROR_NAMES
 from gvm.backends.scripting.context import Context
-from gvm.backends.scripting.exports import Converters, Path
+from gvm.backends.scripting.exports import Converters
+from gvm.backends.scripting.expressions import Expression, fill, joined, top_level
 from gvm.backends.scripting.host import Host
 from gvm.backends.scripting.javascript import JavaScript
 from gvm.backends.scripting.lacking import REFUSAL, replace_lacking
@@ -17,68 +18,55 @@ from gvm.backends.scripting.luajit import LuaJIT
 from gvm.backends.scripting.places import RaiseSites
 from gvm.backends.scripting.reporting import BRIEF_REPORTER, declares_elaborate_exception
 from gvm.backends.scripting.walking import all_lets
-from gvm.frontend.diagnostics import WARNING, Diagnostic
-from gvm.frontend.statics.types import Type
-from gvm.ir.nodes import Program
+from gvm.frontend.source import Sources
 
-_HOSTS: dict[str, Callable[[], Host]] = {
-    "lua": Lua,
-    "luajit": LuaJIT,
-    "js": JavaScript,
-}
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.backends.settings import Settings
+    from gvm.backends.target import ClosedProgram
+
+_HOSTS: dict[str, Callable[[], Host]] = {"lua": Lua, "luajit": LuaJIT, "js": JavaScript}
 
 
-class Script:
-    def __init__(
-        self,
-        backend: str,
-        main: Program,
-        finish: Program,
-        reporter: Callable[[], Program],
-        compile: Callable[[bytes], Program],
-    ) -> None:
-        """`compile` adds a unit to the program, from text that sees the inside of the Basis."""
-        self._host = _HOSTS[backend]()
-        lets = all_lets([main])
-        refusal = compile(REFUSAL)
-        self.warnings = [
-            Diagnostic(
-                WARNING, None, f"--backend={backend} lacks {user}, which will raise OS.SysErr"
-            ).render()
-            for user in replace_lacking(lets, refusal.main)
-        ]
-        is_elaborate = declares_elaborate_exception(lets)
-        shower = reporter() if is_elaborate else compile(BRIEF_REPORTER)
-        self._units = [main, finish, shower, refusal]
+def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[str]]:
+    """Gives its text, and the warnings."""
+    host = _HOSTS[settings.backend]()
+    sources = Sources(program.inputs.sources())
+    refusal = program.own_unit(REFUSAL)
+    is_elaborate = declares_elaborate_exception(all_lets([program.main]))
+    shower = program.reporter() if is_elaborate else program.own_unit(BRIEF_REPORTER)
+    units = [program.main, program.exit_actions, shower, refusal]
+    warnings = replace_lacking(units, refusal.main, host, settings.backend, sources)
 
-    def limit(self, max_heap: int, max_stack: int) -> None:
-        self._host.define_constant("max_heap", str(max_heap))
-        self._host.define_constant("max_stack", str(max_stack))
+    places = RaiseSites(sources if program.exports is None else Sources({}))
+    context = Context(host, units, places)
+    for function in context.functions:
+        host.define(Lowering(context, function).routine())
+    _define_constants(context, settings)
 
-    def program(self, has_result: bool, sources: dict[str, bytes], in_worker: bool) -> str:
-        """`sources` are the user's texts, by name. Only JavaScript can run `in_worker`."""
-        names = ", ".join(self._define_units(RaiseSites(sources))[:3])
-        start = f"run_program({names}, {str(has_result).lower()})"
-        return self._host.program(f"with_own_heap(() => {start});" if in_worker else f"{start};")
+    main, finish, reporter, _ = (top_level(context.name(unit.main)) for unit in units)
+    if program.exports is None:
+        return host.program(joined([main, finish, reporter, _truth(program.has_result)])), warnings
+    host.define_constant("library_reporter", reporter)
+    host.define_constant("members", fill("load_library($0)", main))
+    return host.library(Converters(host).exports(program.exports, top_level("members"))), warnings
 
-    def library(self, exports: dict[Path, Type]) -> str:
-        host = self._host
-        main, _, reporter, _ = self._define_units(RaiseSites({}))
-        host.define_constant("library_reporter", reporter)
-        host.define_constant("members", f"load_library({main})")
-        return host.program(host.export(Converters(host).exports(exports, "members")))
 
-    def _define_units(self, places: RaiseSites) -> list[str]:
-        """Gives the names of the functions that run them."""
-        host = self._host
-        context = Context(host, self._units, places)
-        for function in context.functions:
-            host.define(Lowering(context, function).routine())
-        host.define_constant("has_writable_strings", str(context.has_writable_strings).lower())
-        files = {str(n): host.literal(os.fsencode(name)) for n, name in enumerate(places.files)}
-        host.define_constant("source_files", host.table(files))
-        messages = {number: os.strerror(number) for number in ERROR_NAMES}
-        for name, table in (("error_names", ERROR_NAMES), ("error_messages", messages)):
-            text = "".join(f"|{number} {table[number]}" for number in sorted(table))
-            host.define_constant(name, host.literal(text.encode()))
-        return [context.name(unit.main) for unit in self._units]
+def _truth(holds: bool) -> Expression:
+    return Expression(str(holds).lower())
+
+
+def _define_constants(context: Context, settings: Settings) -> None:
+    """Those that the runtime needs."""
+    host = context.host
+    host.define_constant("max_heap", host.literal(settings.max_heap))
+    host.define_constant("max_stack", host.literal(settings.max_stack))
+    host.define_constant("has_writable_strings", _truth(context.has_writable_strings))
+    if not context.has_writable_strings:
+        host.define_constant("text_of", top_level("unchanged"))
+    files = {str(n): host.literal(os.fsencode(name)) for name, n in context.places.files.items()}
+    host.define_constant("source_files", host.table(files))
+    messages = {number: os.strerror(number) for number in ERROR_NAMES}
+    for name, table in (("error_names", ERROR_NAMES), ("error_messages", messages)):
+        text = "".join(f"|{number} {table[number]}" for number in sorted(table))
+        host.define_constant(name, host.literal(text.encode()))

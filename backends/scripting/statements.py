@@ -1,87 +1,90 @@
-"""The statements that Lua and JavaScript have in common. Expressions are a host's text already."""
+"""The statements that Lua and JavaScript have in common."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
+from gvm.backends.scripting.expressions import Expression, fill, joined
+
 
 class Statement:
-    __slots__ = ()
+    pass
 
 
+@dataclass(eq=False)
 class Label:
-    __slots__ = ("is_loop", "is_used", "name")
-
-    def __init__(self, name: str, is_loop: bool) -> None:
-        self.name = name
-        self.is_loop = is_loop
-        self.is_used = False
+    name: str
+    is_loop: bool
+    is_used: bool = False
 
 
+@dataclass(eq=False)
 class Assign(Statement):
     """One that `declares` its place may have no value."""
 
-    __slots__ = ("declares", "place", "value")
-
-    def __init__(self, place: str, value: str, declares: bool = False) -> None:
-        self.place = place
-        self.value = value
-        self.declares = declares
+    place: Expression
+    value: Expression | None
+    declares: bool = False
 
 
+@dataclass(eq=False)
 class Effect(Statement):
-    __slots__ = ("text",)
-
-    def __init__(self, text: str) -> None:
-        self.text = text
+    action: Expression
 
 
+@dataclass(eq=False)
+class Call:
+    code: str  # A template, in which `$0` is the first argument.
+    depth: str  # What is passed for `d` before the arguments, if anything.
+    args: list[Expression]
+
+    def expression(self) -> Expression:
+        depth = [Expression(self.depth)] if self.depth else []
+        return fill("$0($1)", fill(self.code, *self.args[:1]), joined(depth + self.args))
+
+
+@dataclass(eq=False)
 class DeepCall(Statement):
-    """A call that may take any amount of stack or time. `failure` runs if it returns nothing."""
+    """Calls a deep function, and runs `failure` if that returns nothing.
 
-    __slots__ = ("call", "failure", "holders", "may_force")
+    The host keeps whatever a variable holds meanwhile, so dead ones are cleared first.
+    """
 
-    def __init__(
-        self, call: Assign, failure: list[Statement], holders: int, may_force: bool
-    ) -> None:
-        self.call = call
-        self.failure = failure
-        self.holders = holders  # A bit for each variable that is worth clearing, if it is dead.
-        self.may_force = may_force  # Whether a lazy stream may grow meanwhile.
+    result: Assign  # Has no value.
+    call: Call
+    failure: list[Statement]
+    clearable: int  # A bit for each variable that is worth clearing, if it is dead.
+    movable: int  # Those of them that are worth clearing even if the call itself reads them.
 
 
+@dataclass(eq=False)
 class If(Statement):
-    __slots__ = ("otherwise", "test", "then")
-
-    def __init__(self, test: str, then: list[Statement], otherwise: list[Statement]) -> None:
-        self.test = test
-        self.then = then
-        self.otherwise = otherwise
+    test: Expression
+    then: list[Statement]
+    otherwise: list[Statement]
 
 
+@dataclass(eq=False)
 class Block(Statement):
     """A jump to its label goes to its end. From there a loop starts again."""
 
-    __slots__ = ("body", "label")
-
-    def __init__(self, label: Label, body: list[Statement]) -> None:
-        self.label = label
-        self.body = body
+    label: Label
+    body: list[Statement]
 
 
+@dataclass(eq=False)
 class Goto(Statement):
-    __slots__ = ("label",)
+    label: Label
 
-    def __init__(self, label: Label) -> None:
-        self.label = label
-        label.is_used = True
+    def __post_init__(self) -> None:
+        self.label.is_used = True
 
 
+@dataclass(eq=False)
 class Leave(Statement):
     """Returns from the function. With no value, an exception is on its way."""
 
-    __slots__ = ("value",)
-
-    def __init__(self, value: str) -> None:
-        self.value = value
+    value: Expression | None
 
 
 def all_within(statements: list[Statement]) -> list[Statement]:
@@ -92,20 +95,22 @@ def all_within(statements: list[Statement]) -> list[Statement]:
         elif isinstance(statement, Block):
             found += statement.body
         elif isinstance(statement, DeepCall):
-            found += [statement.call, *statement.failure]
+            found += [statement.result, *statement.failure]
     return found
 
 
+@dataclass(eq=False)
 class Routine:
     """A whole function. Its variables are `v1` to `v<variable_count>`, parameters included."""
 
-    __slots__ = ("body", "must_check", "name", "params", "variable_count")
+    name: str
+    params: list[Expression]
+    body: list[Statement]
+    variable_count: int
+    is_deep: bool
+    checks_stack: bool  # Whether it must first test `d`.
 
-    def __init__(
-        self, name: str, params: list[str], body: list[Statement], count: int, must_check: bool
-    ) -> None:
-        self.name = name
-        self.params = params
-        self.body = body
-        self.variable_count = count
-        self.must_check = must_check  # Whether it must first test `d`, the stack that is left.
+    def may_repeat(self) -> bool:
+        """May any of its code run many times in one call?"""
+        loops = (s for s in all_within(self.body) if isinstance(s, Block) and s.label.is_loop)
+        return self.is_deep or any(loops)

@@ -105,6 +105,16 @@ def test_c_imports_get_a_warning(tmp_path):
     assert "--backend=lua lacks _import" in result.err
 
 
+def test_what_a_host_lacks_is_reported_at_each_use(tmp_path):
+    source = """val () = IEEEReal.setRoundingMode IEEEReal.TO_NEAREST
+fun set mode = IEEEReal.setRoundingMode mode
+val () = app set [IEEEReal.TO_ZERO]
+val () = IEEEReal.setRoundingMode IEEEReal.TO_POSINF"""
+    (warning,) = build(source, "js", tmp_path / "program")
+    places = [line.split(" ")[0] for line in warning.splitlines() if line.startswith("test.sml")]
+    assert places == ["test.sml:2:16:", "test.sml:4:10:"]
+
+
 @pytest.mark.parametrize("options", [[], ["--no-cache"]])
 def test_endless_allocation_on_node_has_status_3(options, tmp_path):
     program("node")
@@ -112,3 +122,16 @@ def test_endless_allocation_on_node_has_status_3(options, tmp_path):
     result = gvm("run", "--backend=js", "--max-heap=8M", *options, "-e", endless, cwd=tmp_path)
     assert result.status == 3
     assert result.err.endswith("error: out of memory: the heap is full\n")
+
+
+@pytest.mark.parametrize("backend", SCRIPTS)
+def test_the_environment_is_the_users_own(backend):
+    program({"lua": "lua5.4", "luajit": "luajit", "js": "node"}[backend])
+    source = """val () = app (fn each => print (each ^ "\\n")) (Posix.ProcEnv.environ ())
+                val _ = OS.Process.system "env"
+                val date = Date.fromTimeLocal (Time.fromSeconds 1719792000)
+                val () = print (Date.fmt "%H %Z" date)"""
+    result = run_sml(source, f"--backend={backend}", env={"TZ": "Europe/Berlin"})
+    assert result.out.count("TZ=Europe/Berlin\n") == 2
+    assert "GVM_PROGRAM_NAME" not in result.out
+    assert result.out.endswith("02 CEST")

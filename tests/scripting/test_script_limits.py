@@ -78,8 +78,10 @@ def test_no_dead_variable_keeps_the_head_of_a_lazy_stream(tmp_path):
     fun up n = From (n, Lazy.delay (fn () => up (n + 1)))
     fun nth (From (x, _), 0) = x | nth (From (_, rest), n) = nth (Lazy.force rest, n - 1)
     val () = app (fn n => show (nth (up n, 700000) + nth (up 0, n))) [2]
+    val s = up 0 val From (first, _) = s val last = nth (s, 700000)
+    val () = show (first + last)
     """
-    check(tmp_path, program, 700000, 700002, 700004, max_heap=40 << 20)
+    check(tmp_path, program, 700000, 700002, 700004, 700000, max_heap=40 << 20)
 
 
 def test_a_recursion_drops_the_temporaries_of_each_level(tmp_path):
@@ -95,6 +97,30 @@ def test_a_recursion_drops_the_temporaries_of_each_level(tmp_path):
     val () = show (foldl op+ 0 (List.tabulate (600, count)))
     """
     check(tmp_path, program, 500000, 600 * 4096, max_heap=1 << 24)
+
+
+def test_a_recursion_drops_the_strings_of_each_level(tmp_path):
+    program = """
+    val body = CharVector.tabulate (100000, fn i => chr (97 + i mod 26))
+    fun page n = Int.toString n ^ body
+    fun ends s = ord (String.sub (s, 0)) + size s
+    val () = show (length (map (ends o page) (List.tabulate (1000, fn i => i))))
+    fun letters "" = 0 | letters s = 1 + letters (String.extract (s, 100, NONE))
+    val () = show (letters body)
+    fun pass (0, s) = 0 | pass (n, s) = size s div size body + pass (n - 1, page n)
+    val () = show (pass (1000, body))
+    """
+    check(tmp_path, program, 1000, 1000, 1000, max_heap=1 << 24)
+
+
+def test_a_substring_does_not_keep_the_whole(tmp_path):
+    program = """
+    val body = CharVector.tabulate (100000, fn i => chr (97 + i mod 26))
+    fun collect (0, titles) = titles
+      | collect (n, titles) = collect (n - 1, substring (Int.toString n ^ body, 0, 40) :: titles)
+    val () = show (length (collect (1000, [])))
+    """
+    check(tmp_path, program, 1000, max_heap=1 << 24)
 
 
 @pytest.mark.parametrize(("count", "hosts"), [(655_360, ["luajit"]), (8000, HOSTS)])

@@ -86,6 +86,7 @@ const is_length = length => length >= 0 && length <= 2147483647;
 
 const array_new = (length, item) => {
   if (!is_length(length)) return too_long();
+  if (length * 8 > max_heap) throw new RangeError("the heap is full");
   if (length > 100000000) throw new RangeError("the array is too long");
   // Asked for a longer one at once, V8 would make a hash table.
   const array = new Array(length < 32000000 ? length : 32000000);
@@ -138,7 +139,12 @@ const unsafe_string_copy = (text, start, count, target, at) => {
 
 const unsafe_string_new = length =>
   is_length(length) ? array_freeze(new Uint8Array(length)) : too_long();
+const unchanged = value => value;
 const text_of = text => text instanceof Uint8Array ? bytes_freeze(text) : text;
+
+// V8 makes a substring of 13 bytes or more a view, which keeps the whole. A joined one is copied.
+const unsafe_substring = (text, start, count) => count < 13 ? text.substring(start, start + count)
+  : (" " + text.substring(start, start + count)).substring(1);
 
 const unsafe_string_find = (text, start, stop, wanted) =>
   start > stop ? -1 : text.substring(0, stop).indexOf(wanted, start);
@@ -147,7 +153,7 @@ const string_concat = list => {
   let length = 0, text = "";
   for (let rest = list; rest !== 1; rest = rest.b) length += rest.a.length;
   if (!is_length(length)) return too_long();
-  for (; list !== 1; list = list.b) text += typeof list.a === "string" ? list.a : text_of(list.a);
+  for (; list !== 1; list = list.b) text += text_of(list.a);
   return text;
 };
 
@@ -160,7 +166,8 @@ const string_implode = list => {
 const string_compare = (a, b) => a === b ? 0 : a < b ? -1 : 1;
 
 // When the stack is nearly full, the call about to start is put in `suspended`, and each function
-// that waits for it adds a frame to `saved` as it returns: [twin, call number, variables...].
+// that waits for it adds a frame to `saved` as it returns:
+// [its resuming copy, call number, variables...].
 const stack_words = 24000;
 let suspended = null;
 const saved = [];
@@ -199,40 +206,21 @@ const describe_thrown = reporter => {
 
 const run_program = async (main, finish, reporter, has_result) => {
   await find_modules();
-  let status = 0;
-  const report = (message, code, place) => {
-    status = code;
-    if (place) io_write(2, place.replace(/^\d+/, number => source_files[number]) + ": ");
-    io_write(2, "error: " + message + "\n");
-  };
+  open_standard_channels();
   try {
     const result = run(main), place = raised_at;
     const failure = result === void 0 && describe_thrown(reporter);
     if (!failure && has_result) io_write(1, result + "\n");
     const last = run(finish) === void 0 && describe_thrown(reporter);
-    if (failure) report(failure, 1, place);
-    if (last) report(last, 1);
+    if (failure) report(failure, place);
+    if (last) report(last);
+    finish_process(failure || last ? 1 : 0);
   } catch (error) {
     if (error === "exit") return;
     if (!(error instanceof RangeError)) throw error;
-    report(error.message.replace(/^(?!stack)/, "out of memory: "), 3);
+    report(error.message.replace(/^(?!stack)/, "out of memory: "));
+    finish_process(3);
   }
-  finish_process(status);
 };
 
-// Node aborts when its own heap is full, but a worker's has a limit that can be set and survived.
-const with_own_heap = async start => {
-  await find_modules();
-  const threads = node && node_module("worker_threads");
-  if (!threads?.isMainThread) return start();
-  const resourceLimits = {maxOldGenerationSizeMb: 32 + max_heap / 2 ** 20};
-  const worker = new threads.Worker(node.argv[1], {argv: node.argv.slice(2), resourceLimits});
-  worker.on("exit", node.exit).on("error", error => {
-    if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
-    io_write(2, "error: out of memory: the heap is full\n");
-    node.exit(3);
-  });
-};
-
-const gc_collect = () => 0;
 const gc_statistic = () => 0;

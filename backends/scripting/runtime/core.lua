@@ -124,6 +124,8 @@ function unsafe_string_new(length)
   return bytes and array_freeze(bytes)
 end
 
+function unchanged(value) return value end
+
 function text_of(text)
   return type(text) == "table" and bytes_freeze(text) or text
 end
@@ -188,7 +190,8 @@ real_rem = math.fmod
 function no_number() return 0 / 0 end
 
 function real_trunc_int(real)
-  return real_floor_int(real < 0 and real - real_rem(real, 1.0) or real)
+  local has_fraction = real < 0 and real > -0x1p53
+  return real_floor_int(has_fraction and real - real_rem(real, 1.0) or real)
 end
 
 function int_quot(a, b)
@@ -243,15 +246,9 @@ handed4 = 0
 
 function forced() handed1, handed2, handed3, handed4 = nil end
 
-function report(message, place)
-  io.stdout:flush()
-  if place then io.stderr:write(place:gsub("^%d+", source_files) .. ": ") end
-  io.stderr:write("error: ", message, "\n")
-end
-
 function out_of_memory()
   report("out of memory: the heap is full")
-  os.exit(3)
+  finish_process(3)
 end
 
 -- Lets garbage grow freely while the heap is small.
@@ -273,7 +270,7 @@ end
 function run_units(main, finish, reporter, has_result)
   local result = main(stack_words)
   local place, failure = raised_at, not result and describe_thrown(reporter)
-  if result and has_result then io.stdout:write(result, "\n") end
+  if result and has_result then io_write(1, result .. "\n") end
   local has_finished = finish(stack_words)
   if failure then report(failure, place) end
   if not has_finished then report(describe_thrown(reporter)) end
@@ -283,12 +280,16 @@ end
 function run_program(...)
   tune()
   local succeeded, ending = pcall(run_units, ...)
-  if succeeded then os.exit(ending) end
-  if tostring(ending):find("interrupted!") then os.exit(130) end
+  if succeeded then finish_process(ending) end
   if ending == "not enough memory" then out_of_memory() end
-  report(tostring(ending))
-  os.exit(3)
+  if not tostring(ending):find("interrupted!") then
+    report(tostring(ending))
+    finish_process(3)
+  end
+  -- A shell stops its script only if the signal itself ends the command.
+  send_all()
+  io.popen("kill -INT $PPID"):close()
+  os.exit(130)
 end
 
-function gc_collect() return collectgarbage() and 0 end
 function gc_statistic() return 0 end

@@ -1,9 +1,11 @@
--- Numbers on LuaJIT. An integer is a double if its magnitude is below 2^51, and else a `Wide`.
+-- What is particular to LuaJIT: its compiler, calls of C, and numbers. An integer is a double if
+-- its magnitude is below 2^51, and else a `Wide`.
 
 stack_words = 30000
 
 function tune()
   watch_memory(400)
+  catch_signals()
   -- Unrolling a recursion that branches can make traces without end.
   jit.opt.start("maxtrace=30000", "maxmcode=65536", "sizemcode=1024", "recunroll=0")
 end
@@ -62,16 +64,78 @@ function text_of_codes(codes, first, last)
   return ffi.string(bytes, last - first + 1)
 end
 
--- LuaJIT's own way to read a line stops at a NUL.
+-- The names are our own, since a program that loads a library may have declared the real ones.
 libc = ffi.cdef([[
-  int gvm_fileno(void *) asm("fileno");
-  long gvm_read(int, void *, size_t) asm("read");
+  size_t gvm_fwrite(const char *, size_t, size_t, void *) asm("fwrite");
+  int gvm_fflush(void *) asm("fflush"), gvm_raise(int) asm("raise");
+  int gvm_fileno(void *) asm("fileno"), gvm_poll(void *, size_t, int) asm("poll");
+  intptr_t gvm_read(int, void *, size_t) asm("read");
+  char *gvm_strerror(int) asm("strerror");
 ]]) or ffi.C
 
+function os_error_message(number) return ffi.string(libc.gvm_strerror(low_bits(number))) end
+
+-- LuaJIT's own way to read a line stops at a NUL.
 function read_available(file)
   local length = tonumber(libc.gvm_read(libc.gvm_fileno(file), spare_bytes, 4096))
   if length < 0 then return nil, nil, ffi.errno() end
   return ffi.string(spare_bytes, length)
+end
+
+-- Item 0 is 1 while a file is written, and 2 while a pipe is. Item 1 is a signal that must wait.
+writing = ffi.new("int[2]")
+
+-- Compiled code repeats a call of `io` that fails, and the second has nothing left to fail with.
+function write_through(channel, text)
+  writing[0] = channel.can_seek and 1 or 2
+  local file = channel.file
+  local failed = libc.gvm_fwrite(text, 1, #text, file) ~= #text or libc.gvm_fflush(file) ~= 0
+  local number = failed and ffi.errno()
+  writing[0] = 0
+  if writing[1] > 0 then libc.gvm_raise(writing[1]) end
+  return number
+end
+
+-- Compiled code never stops for a hook, and no handler may run in a state that it has interrupted.
+-- So the handler has a Lua state of its own. All else has been sent before a pipe is written.
+function catch_signals()
+  ffi.cdef("void *luaL_newstate(), luaL_openlibs(void *), lua_call(void *, int, int);")
+  ffi.cdef("int luaL_loadstring(void *, const char *);")
+  local state = libc.luaL_newstate()
+  libc.luaL_openlibs(state)
+  libc.luaL_loadstring(state, ([[local ffi = require("ffi")
+    ffi.cdef("long signal(int, long); int raise(int), fflush(void *);")
+    local C, writing = ffi.C, ffi.cast("int *", %s)
+    local handler = ffi.cast("long", ffi.cast("void (*)(int)", function(number)
+      if writing[0] == 1 then writing[1] = number return end
+      C.signal(number, 0)
+      if writing[0] == 0 then C.fflush(nil) end
+      C.raise(number)
+    end))
+    for _, n in ipairs({1, 2, 15}) do if C.signal(n, handler) == 1 then C.signal(n, 1) end end
+  ]]):format(tostring(ffi.cast("long", writing))))
+  libc.lua_call(state, 0, 0)
+end
+
+poll_requests = ffi.typeof("struct { int descriptor; short wanted, found; }[?]")
+
+function wait_for(requests, microseconds)
+  local count, ready = requests.n / 2, {}
+  local items = poll_requests(count)
+  local timeout = microseconds < 0 and -1 or math.ceil(microseconds / 1000)
+  for index = 0, count - 1 do
+    local channel, wanted = channels[requests[2 * index]], requests[2 * index + 1]
+    items[index] = {channel and libc.gvm_fileno(channel.file) or -1, wanted}
+    if channel and channel.unread and wanted % 2 == 1 then ready[index + 1], timeout = 1, 0 end
+  end
+  libc.gvm_poll(items, count, min(timeout, 2147483647))
+  for index = 0, count - 1 do
+    local item = items[index]
+    -- After a hang-up or an error, neither a read nor a write waits.
+    local found = item.found > 7 and bor(item.found, 5) or item.found
+    ready[index + 1] = band(bor(found, ready[index + 1] or 0), item.wanted)
+  end
+  return ready
 end
 
 function long(n)
@@ -193,15 +257,25 @@ real_tanh = math.tanh
 
 cell = ffi.new("union { int64_t bits; double real; }")
 
+-- A NaN with a large payload would be taken for a tagged value. So the payload that one carries is
+-- only an index into this table of the true ones, which also maps each of those to its index.
+payloads = {[0] = 0x7FF8000000000000LL, ["9221120237041090560LL"] = 0}
+
 function real_to_bits(real)
   cell.real = real
-  return cell.bits
+  local bits = cell.bits
+  if real == real then return bits end
+  return band(bits, 0x8000000000000000LL) + (payloads[tobit(bits)] or payloads[0])
 end
 
 function real_from_bits(bits)
-  -- A NaN with a payload would be taken for a tagged value.
-  local is_nan = band(bits, 0x7FFFFFFFFFFFFFFFLL) > 0x7FF0000000000000LL
-  cell.bits = is_nan and band(bits, 0x8000000000000000LL) + 0x7FF8000000000000LL or bits
+  local magnitude = band(bits, 0x7FFFFFFFFFFFFFFFLL)
+  if magnitude > 0x7FF0000000000000LL then
+    local key, index = tostring(magnitude), #payloads + 1
+    if not payloads[key] then payloads[key], payloads[index] = index, magnitude end
+    bits = bits - magnitude + payloads[0] + payloads[key]
+  end
+  cell.bits = bits
   return cell.real
 end
 

@@ -1,4 +1,4 @@
--- Numbers on Lua 5.3 and 5.4, which have 64-bit integers.
+-- What is particular to Lua 5.3 and 5.4: their collector, their streams and 64-bit integers.
 
 stack_words = 100000
 
@@ -7,10 +7,18 @@ function tune()
   watch_memory(300)
 end
 
--- A finaliser may not ask about memory, so it leaves that to the next instruction.
+main_thread = coroutine.running()
+
+-- A finaliser may not ask about memory, so it leaves that to the next instruction. Ctrl-C sets a
+-- hook on the main thread, which ours must not hide, and which a deep recursion would not meet.
 function after_collection(action)
   setmetatable({}, {__gc = function()
-    debug.sethook(function() debug.sethook() action() end, "", 1)
+    local is_interrupted = debug.gethook(main_thread) == "external hook"
+    debug.sethook(function()
+      debug.sethook()
+      if is_interrupted then error("interrupted!") end
+      action()
+    end, "", 1)
   end})
 end
 
@@ -41,6 +49,23 @@ function text_of_codes(codes, first, last)
 end
 
 function read_available(file) return file:read("L") end
+
+-- Gives the error's number if it fails.
+function write_through(channel, text)
+  local written, _, number = channel.file:write(text)
+  if written then written, _, number = channel.file:flush() end
+  return number
+end
+
+-- Lua cannot ask whether a read would wait, so every descriptor counts as ready.
+function wait_for(requests, microseconds)
+  local ready = {}
+  for index = 1, requests.n - 1, 2 do ready[#ready + 1] = requests[index] & 5 end
+  if requests.n == 0 and microseconds > 0 then
+    process_run(("sleep %.6f"):format(microseconds / 1e6))
+  end
+  return ready
+end
 
 function long(n) return n end
 function unsigned(n) return n & 0x7FFFFFFFFFFFFFFF end

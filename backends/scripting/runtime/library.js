@@ -34,7 +34,7 @@ const int64_type = {
 };
 
 const real_type =
-  {give: real => real, take: value => expect(typeof value === "number", "a number", value)};
+  {give: unchanged, take: value => expect(typeof value === "number", "a number", value)};
 
 const string_type = {
   give: text => to_unicode(text_of(text)),
@@ -118,7 +118,7 @@ const option_type = item => ({
 });
 
 const result_or_error = result => {
-  drain_all();
+  channels.forEach(send);
   if (result === void 0) throw new Error(to_unicode(describe_thrown(library_reporter)));
   return result;
 };
@@ -137,5 +137,5 @@ const function_type = (parameter, result) => ({
   },
 });
 
-const modules_found = await find_modules().then(() => true);
+const modules_found = await find_modules().then(open_standard_channels).then(() => true);
 const load_library = main => modules_found && result_or_error(run(main));

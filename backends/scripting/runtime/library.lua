@@ -5,8 +5,6 @@ function expect(value, what, given)
   return value or error("expected " .. what .. ", got " .. type(given) .. " " .. tostring(given), 0)
 end
 
-function unchanged(value) return value end
-
 function integer_type(least, greatest)
   local what = "an integer from " .. string_of_int(least) .. " to " .. string_of_int(greatest)
   what = what:gsub("~", "-")
@@ -144,7 +142,7 @@ function option_type(item)
 end
 
 function result_or_error(result)
-  if io then io.stdout:flush() end
+  send_all()
   return result or error(describe_thrown(library_reporter), 0)
 end
 

@@ -7,7 +7,7 @@ function shell(format, ...)
     if path == "" then return outcome(nil, nil, 2) and nil end
     paths[index] = "'" .. (path:find("^/") and "" or "./") .. path:gsub("'", "'\\''") .. "'"
   end
-  io.stdout:flush()
+  if channels[1].held > 0 then send(channels[1], "") end
   local command = "{ " .. format:format(unpack(paths)) .. "; } 2>&1; echo \" $?\""
   local pipe, message, number = io.popen(command)
   if outcome(pipe, message, number) < 0 then return end
@@ -66,6 +66,18 @@ function file_real_path(path) return substring(tool("realpath -e %s", path) or "
 function directory_make(path) return tool("mkdir %s", path) and 0 or -1 end
 function directory_remove(path) return tool("rmdir %s", path) and 0 or -1 end
 
+-- Lua cannot change the process's directory. An open one keeps up with renamings.
+working_directory = false
+
+function directory_enter(path)
+  local real = file_real_path(path)
+  if real == "" then return "" end
+  if working_directory then working_directory:close() end
+  working_directory = io.open(real)
+  local links = tool("for n in /proc/$PPID/fd/*; do test $n -ef %s && echo $n; done; true", real)
+  return (links or ""):match("(%S+)\n$") or real
+end
+
 function directory_list(path)
   return tool("find %s/. -mindepth 1 -maxdepth 1 -printf '%%f\\0'", path) or ""
 end
@@ -73,6 +85,9 @@ end
 environment = false
 
 function process_environment()
-  environment = environment or shell("env -0") or ""
-  return environment
+  environment = environment or contents_of("/proc/self/environ") or shell("env -0") or ""
+  local start = ("\0" .. environment):find("\0GVM_PROGRAM_NAME=", 1, true)
+  if not start then return environment end
+  local stop = environment:find("\0", start, true)
+  return substring(environment, 1, start - 1) .. substring(environment, stop + 1)
 end

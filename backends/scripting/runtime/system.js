@@ -1,5 +1,4 @@
-// Descriptors, files, the process and clocks, from Node. Elsewhere output goes to the console,
-// and whatever needs an operating system fails with `nosys`.
+// Files, the process and clocks, from Node. Elsewhere they fail with `nosys`.
 
 const node = globalThis.process?.versions?.node ? globalThis.process : null;
 let node_module = null;
@@ -10,21 +9,23 @@ const find_modules = async () => {
   if (!node) return;
   node_module = node.getBuiltinModule ?? (await import("node:module")).createRequire("/");
   fs = node_module("fs");
-  if (!attempt(false, () => fs.fstatSync(1).isCharacterDevice())) channels[1].buffering = 2;
 };
 
 let last_error = 0;
 const os_error = () => last_error;
-const look_up = (table, number) => table.match(`\\|${number} ([^|]*)`)?.[1];
-const os_error_message = number => look_up(error_messages, number) ?? "Unknown error";
-const os_error_name = number => look_up(error_names, number) ?? "";
+const os_error_message = number =>
+  error_messages.match(`\\|${number} ([^|]*)`)?.[1] ?? "Unknown error";
+// OLD-PRIMITIVES
+const os_error_name = number => error_names.match(`\\|${number} ([^|]*)`)?.[1] ?? "";
+
+const error_number = error => !node ? 38 : error.errno ? Math.abs(error.errno) : 22;
 
 const attempt = (failure, action) => {
   last_error = 0;
   try {
     return action() ?? 0;
   } catch (error) {
-    last_error = !node ? 38 : error.errno ? Math.abs(error.errno) : 22;
+    last_error = error_number(error);
     return failure;
   }
 };
@@ -36,139 +37,6 @@ const to_unicode = text =>
     .decode(Uint8Array.from(text, c => c.charCodeAt(0)));
 const pause = milliseconds =>
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, milliseconds);
-
-// A descriptor that Node shares with its parent may be set not to block.
-const patiently = action => {
-  for (;;) {
-    try {
-      return action();
-    } catch (error) {
-      if (error.code !== "EAGAIN") throw error;
-      pause(1);
-    }
-  }
-};
-
-const channels = [2, 1, 0].map(buffering => ({buffering, text: "", position: null}));
-
-const not_open = () => {
-  last_error = 9;
-  return -1;
-};
-
-const io_drain = descriptor => {
-  const channel = channels[descriptor];
-  if (!channel) return not_open();
-  const text = channel.text, end = node ? text.length : text.lastIndexOf("\n") + 1;
-  channel.text = text.substring(end);
-  if (end === 0) return 0;
-  return attempt(-1, () => {
-    if (!node)
-      return console[descriptor === 2 ? "error" : "log"](to_unicode(text.substring(0, end - 1)));
-    for (let bytes = raw(text), done = 0; done < end;) {
-      try {
-        const count =
-          patiently(() => fs.writeSync(descriptor, bytes, done, end - done, channel.position));
-        done += count;
-        if (channel.position !== null) channel.position += count;
-      } catch (error) {
-        if (error.code === "EPIPE" && descriptor === 1) node.exit(141);
-        throw error;
-      }
-    }
-  });
-};
-
-const io_flush = io_drain;
-
-const io_write = (descriptor, text) => {
-  const channel = channels[descriptor];
-  if (!channel) return not_open();
-  if (descriptor === 2) io_drain(1);
-  channel.text += text;
-  if (channel.buffering === 0 || channel.text.length > 65536) return io_drain(descriptor);
-  return channel.buffering === 1 && text.includes("\n") ? io_drain(descriptor) : 0;
-};
-
-const io_write_char = (descriptor, code) => io_write(descriptor, String.fromCharCode(code));
-
-const drain_all = () => channels.forEach((_, descriptor) => io_drain(descriptor));
-
-const finish_process = status => {
-  if (!node) channels.forEach(channel => channel.text &&= channel.text.replace(/\n?$/, "\n"));
-  drain_all();
-  node?.exit(status);
-};
-
-const process_exit = status => {
-  finish_process(int_mod(status, 256));
-  throw "exit";
-};
-
-const io_buffering = (descriptor, mode) => {
-  const channel = channels[descriptor];
-  if (!channel) return not_open();
-  if (mode >= 0) channel.buffering = mode;
-  return channel.buffering;
-};
-
-// What the program is about to wait for may be an answer to its output.
-const after_output = (failure, action) => {
-  io_drain(1);
-  return attempt(failure, action);
-};
-
-// Node cannot seek, so we keep the position of each file that we open.
-const io_open = (path, mode) => after_output(-1, () => {
-  const descriptor =
-    fs.openSync(raw(path), ["r", "w", "a", "wx"][mode], mode === 3 ? 0o600 : 0o666);
-  const status = fs.fstatSync(descriptor);
-  const position = status.isFile() ? mode === 2 ? status.size : 0 : null;
-  channels[descriptor] = {buffering: 2, text: "", position};
-  return descriptor;
-});
-
-const io_close = descriptor => {
-  if (!channels[descriptor]) return not_open();
-  const result = io_drain(descriptor);
-  if (descriptor > 2) {
-    delete channels[descriptor];
-    fs.closeSync(descriptor);
-  }
-  return result;
-};
-
-const io_read = (descriptor, count) => {
-  const channel = channels[descriptor];
-  if (!channel) return not_open() && "";
-  return after_output("", () => {
-    const bytes = Buffer.allocUnsafe(count < 65536 ? count : 65536);
-    const length =
-      patiently(() => fs.readSync(descriptor, bytes, 0, bytes.length, channel.position));
-    if (channel.position !== null) channel.position += length;
-    else channel.taken = (channel.taken ?? 0) + length;
-    return bytes.latin1Slice(0, length);
-  });
-};
-
-const io_seek = (descriptor, offset, origin) => {
-  const channel = channels[descriptor];
-  if (!channel) return not_open();
-  return attempt(-1, () => {
-    const status = fs.fstatSync(descriptor);
-    if (!status.isFile()) throw {errno: 29};
-    const position = offset + [0, channel.position ?? channel.taken ?? 0, status.size][origin];
-    if (position < 0) throw {errno: 22};
-    if (origin !== 1 || offset !== 0) channel.position = position;
-    return position;
-  });
-};
-
-// Node cannot ask whether a read would wait, so every descriptor counts as ready.
-const io_poll = (requests, microseconds) => after_output([], () => {
-  if (requests.length === 0 && microseconds > 0) pause(Number(microseconds) / 1000);
-  return requests.filter((_, index) => index % 2).map(events => events & 5);
-});
 
 const describe_status = (status, device_kind) => {
   const kind = {8: 0, 4: 1, 10: 2, 1: 4, 12: 5}[status.mode >> 12n] ?? device_kind;
@@ -197,6 +65,18 @@ const file_real_path = path => attempt("", () => fs.realpathSync.native(raw(path
 const directory_make = path => attempt(-1, () => fs.mkdirSync(raw(path)));
 const directory_remove = path => attempt(-1, () => fs.rmdirSync(raw(path)));
 
+// The process's own directory is not ours to change. An open one keeps up with renamings.
+let working_directory = -1;
+
+const directory_enter = path => {
+  const real = file_real_path(path);
+  if (!real) return "";
+  if (working_directory >= 0) fs.closeSync(working_directory);
+  working_directory = attempt(-1, () => fs.openSync(raw(real), "r"));
+  const link = `/proc/${node.pid}/fd/${working_directory}`;
+  return fs.existsSync(link) ? link : real;
+};
+
 const join_names = names => names.map(name => name + "\0").join("");
 const directory_list = path => attempt("", () => join_names(fs.readdirSync(raw(path), "latin1")));
 
@@ -210,21 +90,25 @@ const given_bytes = (words, file) => {
   });
 };
 
-const process_command_line = () => {
-  if (!node) return "";
-  const name = /(?:^|\0)GVM_PROGRAM_NAME=([^\0]*\0)/.exec(process_environment())?.[1];
-  return (name ?? from_unicode(node.argv[1] + "\0")) + given_bytes(node.argv.slice(2), "cmdline");
-};
-
 let environment = null;
 
-const process_environment = () =>
+const whole_environment = () =>
   environment ??=
     given_bytes(Object.entries(node?.env ?? {}).map(pair => pair.join("=")), "environ");
 
+// How `gvm run` tells the program its name.
+const name_setting = /(?<=^|\0)GVM_PROGRAM_NAME=([^\0]*\0)/;
+const process_environment = () => whole_environment().replace(name_setting, "");
+
+const process_command_line = () => {
+  if (!node) return "";
+  const name = name_setting.exec(whole_environment())?.[1] ?? from_unicode(node.argv[1] + "\0");
+  return name + given_bytes(node.argv.slice(2), "cmdline");
+};
+
 const process_run = command => after_output(-1, () => {
   // Node passes only UTF-8, so an outer shell restores the bytes. It makes a signal a status too.
-  const script = "/bin/sh -c \"$(printf %b \"$0\")\"; exit";
+  const script = "unset GVM_PROGRAM_NAME; /bin/sh -c \"$(printf %b \"$0\")\"; exit";
   const escaped = command.replace(/[\\\x80-\xff]/g, c => "\\0" + c.charCodeAt(0).toString(8));
   const child =
     node_module("child_process").spawnSync("/bin/sh", ["-c", script, escaped], {stdio: "inherit"});
@@ -247,6 +131,16 @@ const clock_zone = seconds => attempt([], () => {
   return [east, east > Math.min(winter, summer) ? 1 : 0];
 });
 
-const clock_zone_name = seconds => attempt("", () =>
-  new Intl.DateTimeFormat("en-US", {timeZoneName: "short"})
-    .formatToParts(Number(seconds) * 1000).at(-1).value);
+const zone_names = new Map();
+
+// JavaScript knows the abbreviations of American zones only, so on Node we ask `date`.
+const clock_zone_name = seconds => attempt("", () => {
+  const date = new Date(Number(seconds) * 1000);
+  const key = [date.getFullYear(), seconds_east(date)] + "";
+  if (node && !zone_names.has(key)) {
+    const child = node_module("child_process").spawnSync("date", ["-d", "@" + seconds, "+%Z"]);
+    zone_names.set(key, child.stdout?.toString("latin1").trim());
+  }
+  return zone_names.get(key)
+    || new Intl.DateTimeFormat("en-US", {timeZoneName: "short"}).formatToParts(date).at(-1).value;
+});

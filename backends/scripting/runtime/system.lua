@@ -7,6 +7,7 @@ function os_error_message(number)
   return error_messages:match("|" .. tostring(number) .. " ([^|]*)") or "Unknown error"
 end
 
+-- OLD-PRIMITIVES
 function os_error_name(number)
   return error_names:match("|" .. tostring(number) .. " ([^|]*)") or ""
 end
@@ -25,32 +26,76 @@ function vector_of(items)
   return vector
 end
 
--- To a terminal, C writes each line anyway.
-channels = {
-  [0] = {file = io.stdin, buffering = 2},
-  {file = io.stdout, buffering = 2},
-  {file = io.stderr, buffering = 0},
-}
-
-function io_drain(descriptor)
-  local channel = channels[descriptor]
-  if not channel then return not_open() end
-  return outcome(channel.file:flush())
+function contents_of(path)
+  local file = io.open(path, "rb")
+  return file and file:read("*a"), file and file:close()
 end
 
-io_flush = io_drain
+-- C's streams lose bytes if a descriptor is set not to block. Linux can open it anew, to block.
+function standard_channel(number, file, mode, buffering)
+  local can_seek = file:seek()
+  local facts = not can_seek and contents_of("/proc/self/fdinfo/" .. number) or ""
+  file = facts:find("flags:%s%d*[4-7]...\n") and io.open("/proc/self/fd/" .. number, mode) or file
+  return {file = file, buffering = buffering, held = 0, can_seek = can_seek, number = number}
+end
+
+-- To a terminal, C writes each line anyway.
+channels = {
+  [0] = standard_channel(0, io.stdin, "r", 2),
+  standard_channel(1, io.stdout, "a", 2),
+  standard_channel(2, io.stderr, "a", 0),
+}
+
+-- A channel's `held` counts the bytes in C's buffer. We send them before that fills, and so see
+-- every failure. One that the program was not asking about is kept for its next flush.
+unsent = {}
+
+function send(channel, text)
+  unsent[channel], channel.held = nil, 0
+  -- A closed pipe ends the process. Errors must come after the output before them.
+  if not channel.can_seek or channel.number == 2 then send_all() end
+  channel.failure = write_through(channel, text) or channel.failure
+  if channel.failure == 32 and channel.number == 1 then os.exit(141) end
+end
+
+-- This also comes before each wait, since Lua cannot catch most signals.
+function send_all()
+  for channel in pairs(unsent) do send(channel, "") end
+end
+
+function take_failure(channel)
+  last_error, channel.failure = channel.failure or 0, nil
+  return last_error == 0 and 0 or -1
+end
+
+function io_flush(descriptor)
+  local channel = channels[descriptor]
+  if not channel then return not_open() end
+  if channel.held > 0 then send(channel, "") end
+  return take_failure(channel)
+end
+
+-- OLD-PRIMITIVES
+io_drain = io_flush
 
 function io_write(descriptor, text)
   local channel = channels[descriptor]
   if not channel then return not_open() end
-  if descriptor == 2 then io.stdout:flush() end
-  local written, message, number = channel.file:write(text)
-  if not written then return outcome(nil, message, number) end
-  local mode = channel.buffering
-  return (mode == 0 or mode == 1 and text:find("\n", 1, true)) and io_drain(descriptor) or 0
+  local held, mode = channel.held + #text, channel.buffering
+  if held >= 4096 or mode == 0 or mode == 1 and text:find("\n", 1, true) then
+    send(channel, text)
+    return take_failure(channel)
+  end
+  channel.held, unsent[channel] = held, true
+  local written, _, number = channel.file:write(text)
+  return written and 0 or outcome(nil, nil, number)
 end
 
 function io_write_char(descriptor, code) return io_write(descriptor, char(code)) end
+
+function io_write_once(descriptor, text)
+  return (io_write(descriptor, text) < 0 or io_flush(descriptor) < 0) and -1 or #text
+end
 
 function io_buffering(descriptor, mode)
   local channel = channels[descriptor]
@@ -59,35 +104,74 @@ function io_buffering(descriptor, mode)
   return channel.buffering
 end
 
-function io_open(path, mode)
-  io.stdout:flush()
-  if mode == 3 and not shell("(set -C; umask 077; : > %s)", path) then return -1 end
-  local file, message, number = io.open(path, mode == 0 and "rb" or mode == 2 and "ab" or "wb")
-  if outcome(file, message, number) < 0 then return -1 end
+-- The ref that stands for each channel in the program, for as long as that is reachable.
+owners = setmetatable({}, {__mode = "v"})
+
+function io_own(descriptor)
+  local channel, owner = channels[descriptor], {descriptor}
+  if channel then channel.is_owned, owners[channel] = true, owner end
+  return owner
+end
+
+function keep_alive() return 0 end
+
+-- One that cannot be written stays, so that the failure is reported at the end.
+function close_if_unreachable(descriptor)
+  local channel = channels[descriptor]
+  if not channel.is_owned or owners[channel] then return false end
+  if channel.held > 0 then send(channel, "") end
+  return not channel.failure and io_close(descriptor)
+end
+
+function gc_collect()
+  collectgarbage()
+  for descriptor in pairs(channels) do close_if_unreachable(descriptor) end
+  return 0
+end
+
+function io_open(path, flags, permissions)
+  if not permissions then flags, permissions = ({[0] = 0, 0x241, 0x441, 0xC1})[flags], flags == 3 and 384 or 438 end -- OLD-PRIMITIVES
+  local function has(flag) return flags % (2 * flag) >= flag end
+  local access, creates, is_new = flags % 4, has(0x40), has(0x80)
+  local mode = access == 0 and "r" or has(0x400) and "a" or has(0x200) and "w" or "r+"
+  if channels[1].held > 0 then send(channels[1], "") end
+  -- Each mode of C's either creates a file for all to read and write, or never creates one.
+  local mode_creates = mode == "a" or mode == "w"
+  if creates and (is_new or permissions ~= 438 or not mode_creates) then
+    local mask = "umask $(printf %%o $(($(umask) | " .. 511 - permissions % 512 .. ")))"
+    if not tool(mask .. "; set -C; true " .. (is_new and ">" or ">>") .. " %s", path) then
+      return -1
+    end
+  elseif mode_creates and not creates and file_status(path, 1).n == 0 then
+    return -1
+  end
+  local file, _, number = io.open(path, mode .. (mode_creates and access == 2 and "+b" or "b"))
+  if outcome(file, _, number) < 0 then return -1 end
   local descriptor = 3
-  while channels[descriptor] do descriptor = descriptor + 1 end
-  channels[descriptor] = {file = file, buffering = 2}
+  while channels[descriptor] and not close_if_unreachable(descriptor) do
+    descriptor = descriptor + 1
+  end
+  channels[descriptor] = {file = file, buffering = 2, held = 0, can_seek = file:seek()}
   return descriptor
 end
 
 function io_close(descriptor)
-  local channel = channels[descriptor]
-  if not channel then return not_open() end
-  if descriptor <= 2 then return descriptor == 0 and 0 or io_drain(descriptor) end
+  local channel, result = channels[descriptor], io_flush(descriptor)
+  if not channel or descriptor <= 2 then return result end
   channels[descriptor] = nil
-  return outcome(channel.file:close())
+  local closed, _, number = channel.file:close()
+  return result < 0 and result or outcome(closed, _, number)
 end
 
 function io_read(descriptor, count)
   local channel = channels[descriptor]
   if not channel then return not_open() and "" end
-  io.stdout:flush()
+  if not channel.can_seek then send_all() end
   last_error, count = 0, count > 65536 and 65536 or count
-  if channel.is_seekable == nil then channel.is_seekable = channel.file:seek() ~= nil end
   local text, number = channel.unread, nil
   if not text then
     -- Reading a count of bytes would wait for them all, so a pipe or terminal goes by lines.
-    local read = channel.is_seekable and channel.file.read or read_available
+    local read = channel.can_seek and channel.file.read or read_available
     local results = {read(channel.file, count)}
     text, number, channel.taken = results[1] or "", results[3], 0
     last_error, clock.is_stale = number or 0, true
@@ -97,37 +181,30 @@ function io_read(descriptor, count)
   return substring(text, start + 1, start + count)
 end
 
+io_read_once = io_read
+
 function io_seek(descriptor, offset, origin)
-  local channel = channels[descriptor]
-  if not channel then return not_open() end
+  if io_flush(descriptor) < 0 then return -1 end
   if offset > 2e15 or offset < -2e15 then return outcome(nil, nil, 22) end
-  local position, message, number = channel.file:seek(({"set", "cur", "end"})[origin + 1], offset)
-  return outcome(position, message, number) < 0 and -1 or position
+  local whence = ({"set", "cur", "end"})[origin + 1]
+  local position, _, number = channels[descriptor].file:seek(whence, offset)
+  return outcome(position, _, number) < 0 and -1 or position
 end
 
 -- What can seek is taken for a file, and the rest for a pipe.
 function io_status(descriptor)
-  local channel = channels[descriptor]
-  if not channel then return not_open() and vector_of({}) end
-  local position = channel.file:seek()
-  local size = position and channel.file:seek("end")
-  if position then channel.file:seek("set", position) end
-  last_error = 0
+  if io_flush(descriptor) < 0 then return vector_of({}) end
+  local file = channels[descriptor].file
+  local position = file:seek()
+  local size = position and file:seek("end")
+  if position then file:seek("set", position) end
   return vector_of({size and 0 or 4, size and size < 2e15 and size or 0, 0, 0, descriptor})
 end
 
--- Lua cannot ask whether a read would wait, so every descriptor counts as ready.
 function io_poll(requests, microseconds)
-  local ready = {}
-  for index = 1, requests.n - 1, 2 do
-    local events = requests[index]
-    ready[#ready + 1] = events - events % 4 + events % 2
-  end
-  if requests.n == 0 and microseconds > 0 then
-    process_run(("sleep %.6f"):format((microseconds < 1e15 and microseconds or 1e15) / 1e6))
-  end
-  last_error = 0
-  return vector_of(ready)
+  send_all()
+  last_error, clock.is_stale = 0, true
+  return vector_of(wait_for(requests, microseconds < 1e15 and microseconds or 1e15))
 end
 
 function process_command_line()
@@ -136,8 +213,8 @@ function process_command_line()
 end
 
 function process_run(command)
-  io.stdout:flush()
-  local result, how, code = os.execute(command)
+  send_all()
+  local result, how, code = os.execute("unset GVM_PROGRAM_NAME; " .. command)
   last_error, clock.is_stale = 0, true
   if type(result) == "number" then
     return result % 128 == 0 and result // 256 or 128 + result % 128
@@ -145,9 +222,23 @@ function process_run(command)
   return how == "signal" and 128 + code or code
 end
 
-function process_exit(status)
-  os.exit(int_mod(status, 256))
+function report(message, place)
+  place = place and place:gsub("^%d+", source_files) .. ": " or ""
+  io_write(2, place .. "error: " .. message .. "\n")
 end
+
+function finish_process(status)
+  send_all()
+  for _, channel in pairs(channels) do
+    if channel.failure then
+      status = status == 0 and 1 or status
+      report("cannot write the output: " .. os_error_message(channel.failure))
+    end
+  end
+  os.exit(status)
+end
+
+function process_exit(status) finish_process(int_mod(status, 256)) end
 
 -- Lua's clock counts whole seconds. We ask `date` after each wait, and add CPU time in between.
 clock = {is_stale = true, offset = 0, latest = 0}
