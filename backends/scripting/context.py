@@ -40,8 +40,11 @@ class Context:
         self.entries = set(entries)
         # Whether a closure is ever given two arguments.
         self.passes_pairs = any(let.op == APPLY and len(let.args) == 3 for let in lets)
-        self.has_writable_strings = any(
-            let.op == PRIMITIVE and let.name == "unsafe_string_new" for let in lets
+        primitives = [let for let in lets if let.op == PRIMITIVE]
+        self.has_writable_strings = any(let.name == "unsafe_string_new" for let in primitives)
+        own_errors = {let.var for let in primitives if let.name == "os_error"}
+        self.shows_only_own_errors = all(
+            let.args[0] in own_errors for let in primitives if let.name == "os_error_message"
         )
         self._names: dict[Function, str] = {}
 

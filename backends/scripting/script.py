@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Callable
 
-from gvm.backends.reference.primitives.system import ERROR_NAMES
 from gvm.backends.scripting.context import Context
 from gvm.backends.scripting.exports import Converters
 from gvm.backends.scripting.expressions import Expression, fill, joined, top_level
@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from gvm.backends.target import ClosedProgram
 
 _HOSTS: dict[str, Callable[[], Host]] = {"lua": Lua, "luajit": LuaJIT, "js": JavaScript}
+# What the runtime's own calls can fail with. The messages of all errors would take 3 KB.
+_FILE_ERRORS = [*range(1, errno.EDOM), errno.ENAMETOOLONG, errno.ENOSYS, errno.ENOTEMPTY]
+_FILE_ERRORS += [errno.ELOOP, errno.EOVERFLOW, errno.ECONNRESET, errno.ESTALE, errno.EDQUOT]
 
 
 def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[str]]:
@@ -66,7 +69,10 @@ def _define_constants(context: Context, settings: Settings) -> None:
         host.define_constant("text_of", top_level("unchanged"))
     files = {str(n): host.literal(os.fsencode(name)) for name, n in context.places.files.items()}
     host.define_constant("source_files", host.table(files))
-    messages = {number: os.strerror(number) for number in ERROR_NAMES}
-    for name, table in (("error_names", ERROR_NAMES), ("error_messages", messages)):
-        text = "".join(f"|{number} {table[number]}" for number in sorted(table))
-        host.define_constant(name, host.literal(text.encode()))
+    codes = _FILE_ERRORS if context.shows_only_own_errors else sorted(errno.errorcode)
+    messages = "".join(f"|{code} {os.strerror(code)}" for code in codes)
+    host.define_constant("error_messages", host.literal(messages.encode()))
+    names = "".join(
+        f"|{n} {name[1:].lower()}" for n, name in errno.errorcode.items()
+    )  # OLD-PRIMITIVES
+    host.define_constant("error_names", host.literal(names.encode().replace(b"2big", b"toobig")))

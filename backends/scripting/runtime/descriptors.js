@@ -140,8 +140,10 @@ const after_output = (failure, action) => {
   return attempt(failure, action);
 };
 
-const io_open = (path, flags, permissions) => after_output(-1, () => {
-  if (permissions === void 0) permissions = flags === 3 ? 384 : 438, flags = [0, 0x241, 0x441, 0xC1][flags]; // OLD-PRIMITIVES
+// OLD-PRIMITIVES
+const io_open = (path, mode) => file_open(path, [0, 0x241, 0x441, 0xC1][mode], mode === 3 ? 384 : 438);
+
+const file_open = (path, flags, permissions) => after_output(-1, () => {
   const descriptor = fs.openSync(raw(path), flags, permissions);
   open_channel(descriptor, fs.fstatSync(descriptor).isFile() ? 0 : -1);
   return descriptor;

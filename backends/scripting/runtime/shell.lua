@@ -1,11 +1,22 @@
 -- Lua knows nothing of directories or links, so these run the usual commands.
 
+-- Nor can it change the process's directory. So we hold ours open, which on Linux gives it a name
+-- that outlasts any renaming.
+directory = {prefix = ""}
+
+function located(path) return path:find("^[^/]") and directory.prefix .. path or path end
+
+function quoted(path)
+  path = located(path)
+  return "'" .. (path:find("^/") and "" or "./") .. path:gsub("'", "'\\''") .. "'"
+end
+
 -- Each `%s` is a path, quoted. Gives the command's output, or nothing if it fails.
 function shell(format, ...)
   local paths = {...}
   for index, path in ipairs(paths) do
     if path == "" then return outcome(nil, nil, 2) and nil end
-    paths[index] = "'" .. (path:find("^/") and "" or "./") .. path:gsub("'", "'\\''") .. "'"
+    paths[index] = quoted(path)
   end
   if channels[1].held > 0 then send(channels[1], "") end
   local command = "{ " .. format:format(unpack(paths)) .. "; } 2>&1; echo \" $?\""
@@ -54,28 +65,26 @@ function file_set_time(path, microseconds)
 end
 
 function file_remove(path)
-  local directory = io.open(path .. "/.")
-  if not directory then return outcome(os.remove(path)) end
-  directory:close()
+  local folder = io.open(located(path) .. "/.")
+  if not folder then return outcome(os.remove(located(path))) end
+  folder:close()
   return tool("unlink %s", path) and 0 or -1
 end
 
-function file_rename(old, new) return outcome(os.rename(old, new)) end
+function file_rename(old, new) return outcome(os.rename(located(old), located(new))) end
 function file_read_link(path) return tool("readlink -nv %s", path) or "" end
 function file_real_path(path) return substring(tool("realpath -e %s", path) or "", 1, -2) end
 function directory_make(path) return tool("mkdir %s", path) and 0 or -1 end
 function directory_remove(path) return tool("rmdir %s", path) and 0 or -1 end
 
--- Lua cannot change the process's directory. An open one keeps up with renamings.
-working_directory = false
-
-function directory_enter(path)
+function directory_change(path)
   local real = file_real_path(path)
-  if real == "" then return "" end
-  if working_directory then working_directory:close() end
-  working_directory = io.open(real)
+  if real == "" or not tool("stat %s/.", real) then return -1 end
+  if directory.file then directory.file:close() end
+  directory.file = io.open(real)
   local links = tool("for n in /proc/$PPID/fd/*; do test $n -ef %s && echo $n; done; true", real)
-  return (links or ""):match("(%S+)\n$") or real
+  directory.prefix = ((links or ""):match("(%S+)\n$") or real) .. "/"
+  return 0
 end
 
 function directory_list(path)

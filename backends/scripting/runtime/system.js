@@ -30,7 +30,11 @@ const attempt = (failure, action) => {
   }
 };
 
-const raw = text => Buffer.from(text, "latin1");
+// A worker cannot change the process's directory, and a library should not. So we hold ours open,
+// which on Linux gives it a name that outlasts any renaming.
+const directory = {descriptor: -1, prefix: ""};
+const raw = path => Buffer.from(/^[^/]/.test(path) ? directory.prefix + path : path, "latin1");
+
 const from_unicode = text => bytes_freeze(new TextEncoder().encode(text));
 const to_unicode = text =>
   new TextDecoder("utf-8", {ignoreBOM: true})
@@ -65,17 +69,14 @@ const file_real_path = path => attempt("", () => fs.realpathSync.native(raw(path
 const directory_make = path => attempt(-1, () => fs.mkdirSync(raw(path)));
 const directory_remove = path => attempt(-1, () => fs.rmdirSync(raw(path)));
 
-// The process's own directory is not ours to change. An open one keeps up with renamings.
-let working_directory = -1;
-
-const directory_enter = path => {
-  const real = file_real_path(path);
-  if (!real) return "";
-  if (working_directory >= 0) fs.closeSync(working_directory);
-  working_directory = attempt(-1, () => fs.openSync(raw(real), "r"));
-  const link = `/proc/${node.pid}/fd/${working_directory}`;
-  return fs.existsSync(link) ? link : real;
-};
+const directory_change = path => attempt(-1, () => {
+  fs.accessSync(raw(path && path + "/."));
+  const real = fs.realpathSync.native(raw(path), "latin1");
+  if (directory.descriptor >= 0) fs.closeSync(directory.descriptor);
+  directory.descriptor = attempt(-1, () => fs.openSync(raw(real), "r"));
+  const link = `/proc/${node.pid}/fd/${directory.descriptor}`;
+  directory.prefix = (fs.existsSync(link) ? link : real) + "/";
+});
 
 const join_names = names => names.map(name => name + "\0").join("");
 const directory_list = path => attempt("", () => join_names(fs.readdirSync(raw(path), "latin1")));
@@ -109,6 +110,8 @@ const process_command_line = () => {
 const process_run = command => after_output(-1, () => {
   // Node passes only UTF-8, so an outer shell restores the bytes. It makes a signal a status too.
   const script = "unset GVM_PROGRAM_NAME; /bin/sh -c \"$(printf %b \"$0\")\"; exit";
+  const folder = directory.prefix.replaceAll("'", "'\\''");
+  if (folder) command = `cd -P '${folder}' || exit; ${command}`;
   const escaped = command.replace(/[\\\x80-\xff]/g, c => "\\0" + c.charCodeAt(0).toString(8));
   const child =
     node_module("child_process").spawnSync("/bin/sh", ["-c", script, escaped], {stdio: "inherit"});

@@ -129,8 +129,10 @@ function gc_collect()
   return 0
 end
 
-function io_open(path, flags, permissions)
-  if not permissions then flags, permissions = ({[0] = 0, 0x241, 0x441, 0xC1})[flags], flags == 3 and 384 or 438 end -- OLD-PRIMITIVES
+-- OLD-PRIMITIVES
+function io_open(path, mode) return file_open(path, ({[0] = 0, 0x241, 0x441, 0xC1})[mode], mode == 3 and 384 or 438) end
+
+function file_open(path, flags, permissions)
   local function has(flag) return flags % (2 * flag) >= flag end
   local access, creates, is_new = flags % 4, has(0x40), has(0x80)
   local mode = access == 0 and "r" or has(0x400) and "a" or has(0x200) and "w" or "r+"
@@ -145,7 +147,8 @@ function io_open(path, flags, permissions)
   elseif mode_creates and not creates and file_status(path, 1).n == 0 then
     return -1
   end
-  local file, _, number = io.open(path, mode .. (mode_creates and access == 2 and "+b" or "b"))
+  mode = mode .. (mode_creates and access == 2 and "+b" or "b")
+  local file, _, number = io.open(located(path), mode)
   if outcome(file, _, number) < 0 then return -1 end
   local descriptor = 3
   while channels[descriptor] and not close_if_unreachable(descriptor) do
@@ -214,7 +217,8 @@ end
 
 function process_run(command)
   send_all()
-  local result, how, code = os.execute("unset GVM_PROGRAM_NAME; " .. command)
+  local entering = directory.prefix == "" and "" or "cd -P " .. quoted(".") .. " || exit; "
+  local result, how, code = os.execute("unset GVM_PROGRAM_NAME; " .. entering .. command)
   last_error, clock.is_stale = 0, true
   if type(result) == "number" then
     return result % 128 == 0 and result // 256 or 128 + result % 128
