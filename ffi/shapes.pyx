@@ -127,7 +127,7 @@ cdef Shape convert(subject, dict known):
         model.kind = _LEAVES[leaf] if leaf else _HEADS[head]
     elif head.labels is not None:
         model.kind = TUPLE if types.is_tuple(head) else RECORD
-    elif is_option(head):
+    elif builtin.is_option(head):
         model.kind = OPTION
     else:
         model.kind = DATA if head.cases else OPAQUE
@@ -140,13 +140,6 @@ cdef Shape convert(subject, dict known):
     finally:
         leave_recursion()
     return known[subject]
-
-
-cdef bint is_option(head) except -1:
-    if not (isinstance(head, types.BasisName) and list(head.cases) == ["NONE", "SOME"]):
-        return False
-    argument = head.cases["SOME"] and types.resolve(head.cases["SOME"])
-    return head.cases["NONE"] is None and head.parameters == [argument]
 
 
 cdef Shape rigid_type(bint has_equality):

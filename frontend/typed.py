@@ -12,6 +12,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from gvm.frontend.source import Span
+from gvm.primitives.entry import ANY
 
 # Values of `Constructor.fields` that are not the size of a record.
 NO_ARGUMENT = 0
@@ -19,12 +20,24 @@ NEVER_RECORD = 1
 MAYBE_RECORD = -1
 
 
-@dataclass(slots=True, eq=False)
+# How `=` compares two values of a type. It is the name of a primitive; or RECORD and a comparison
+# for each field; or DATATYPE and one for the argument of each of two or more constructors.
+Comparison = str | tuple["Comparison", ...]
+RECORD = "record"
+DATATYPE = "datatype"
+CONSTANT = "constant"  # For a constructor without an argument.
+ITSELF = "itself"  # For an argument, or at most one of its fields, of the very same datatype.
+
+
 class Variable:
     """One binding of a value, exception name, structure or functor."""
 
-    name: str
-    serial: int  # Its identity: unique across the Basis and all units of a session.
+    __slots__ = ("name", "representation", "serial")
+
+    def __init__(self, name: str, serial: int) -> None:
+        self.name = name
+        self.serial = serial  # Its identity: unique across the Basis and all units of a session.
+        self.representation: int = ANY
 
 
 @dataclass(slots=True, eq=False)
@@ -80,11 +93,14 @@ class Use(Expr):
     variable: Variable
 
 
-@dataclass(slots=True, eq=False)
 class Primitive(Expr):
     """An entry of the primitive table, as a function value."""
 
-    name: str
+    __slots__ = ("comparison", "name")
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.comparison: Comparison = "equal"  # For `equal` and `not_equal`, by the operands' type.
 
 
 @dataclass(slots=True, eq=False)

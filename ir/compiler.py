@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.ir.closing.closures import Converter, Symbols
+from gvm.ir.closing.lifetimes import Lifetimes
 from gvm.ir.closing.linking import Linker
 from gvm.ir.library import Library, encode_library
 from gvm.ir.lowering.phrases import Lowering
@@ -59,11 +60,12 @@ class Compiler:
         lowering.lower_unit(declarations, body)
         kept = [lowering.use(variable) for variable in keep or []]
         body.exit = Return(UNIT if result is None else lowering.use(result))
+        self.optimiser.verify("lowering", body)
         return Unit(body, whole_program, kept)
 
     def optimise(self, unit: Unit) -> Program:
         """Optimise, add what the unit needs of the Basis and of earlier units, and close it."""
-        linker, first_own = Linker(self.optimiser), self.optimiser.order
+        linker = Linker(self.optimiser)
         self.linked = linker.linked
         # What is pure can wait until some unit needs it.
         least_effect = RAISES if unit.whole_program else PURE + 1
@@ -76,8 +78,15 @@ class Compiler:
         result = resolve(unit.body.exit.value)
         for atom in [result, *unit.kept]:
             linker.require_global(resolve(atom))
-        converter = Converter(self.symbols, linker, not unit.whole_program)
-        return converter.convert(linker.link(), result, first_own)
+        kept = linker.globals.copy()
+        tops, lifetimes = linker.link(), Lifetimes()
+        if unit.whole_program:
+            own = [top for top in tops if top.order >= linker.first_own]
+            lifetimes.plan(own, linker.mentions, linker.globals, kept)
+        converter = Converter(self.symbols, linker, lifetimes, not unit.whole_program)
+        program = converter.convert(tops, result)
+        self.optimiser.verify("closure conversion", program)
+        return program
 
     def abandon(self) -> None:
         """Say that the last unit may not have defined what it linked."""

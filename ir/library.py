@@ -32,6 +32,7 @@ from gvm.ir.nodes import (
     Switch,
     TopLevel,
     Var,
+    Word64,
     bound_by,
     new_body,
     new_join,
@@ -78,7 +79,8 @@ class Encoder:
     def atom(self, atom: Atom) -> object:
         atom = resolve(atom)
         if isinstance(atom, Const):
-            return [atom.value, atom.is_number]
+            value = atom.value
+            return [value.bits] if isinstance(value, Word64) else [value, atom.is_number]
         assert isinstance(atom, Var)
         return self.places[atom] if atom.top is not None else self._number(atom)
 
@@ -88,8 +90,11 @@ class Encoder:
     def _atoms(self, atoms: list[Atom]) -> object:
         return [self.atom(atom) for atom in atoms]
 
+    def _binder(self, var: Var) -> object:
+        return (self.atom(var), var.name, var.representation)
+
     def _binders(self, variables: list[Var]) -> object:
-        return [(self.atom(var), var.name) for var in variables]
+        return [self._binder(var) for var in variables]
 
     def _handler(self, handler: Join | None) -> object:
         return None if handler is None else self._number(handler)
@@ -106,7 +111,7 @@ class Encoder:
         if isinstance(s, Let):
             operation = (s.op, self._atoms(s.args), s.number, s.name, s.effect)
             raising = (self._handler(s.handler), self._site(s.site))
-            return (_LET, (self.atom(s.var), s.var.name), *operation, *raising)
+            return (_LET, self._binder(s.var), *operation, *raising)
         if isinstance(s, Joins):
             return (_JOINS, s.is_loop, [self._join(join) for join in s.joins])
         assert isinstance(s, Functions)
@@ -117,8 +122,9 @@ class Encoder:
         return (self._number(join), params, join.is_handler, self._body(join.body))
 
     def _function(self, f: Function) -> object:
-        signature = ((self.atom(f.var), f.var.name), self._binders(f.params), f.spread)
-        return (*signature, self._number(f.result), self._body(f.body), f.is_functor, f.is_unrolled)
+        signature = (self._binder(f.var), self._binders(f.params), f.spread)
+        flags = (f.is_functor, f.is_thunk, f.is_unrolled)
+        return (*signature, self._number(f.result), self._body(f.body), flags)
 
     def _exit(self, e: Exit) -> object:
         if isinstance(e, Jump):
@@ -167,7 +173,7 @@ class Library:
                 var = self.locals[code] = Var("")
             return var
         if isinstance(code, list):
-            return Const(code[0], code[1])
+            return Const(Word64(code[0])) if len(code) == 1 else Const(code[0], code[1])
         var = self.variables.get(code)
         if var is None:
             var = self.variables[code] = Var("")
@@ -182,7 +188,7 @@ class Library:
     def _binder(self, code: Any) -> Var:
         var = self._atom(code[0])
         assert isinstance(var, Var)
-        var.name = code[1]
+        var.name, var.representation = code[1], code[2]
         return var
 
     def _join(self, number: int) -> Join:
@@ -223,11 +229,11 @@ class Library:
         return join
 
     def _function(self, code: Any) -> Function:
-        binder, params, spread, result, body, is_functor, is_unrolled = code
+        binder, params, spread, result, body, flags = code
         variables = [self._binder(param) for param in params]
         function = Function(self._binder(binder), variables, spread, self._join(result), new_body())
         function.var.function = function
-        function.is_functor, function.is_unrolled = is_functor, is_unrolled
+        function.is_functor, function.is_thunk, function.is_unrolled = flags
         function.body = self._body(body)
         return function
 

@@ -10,7 +10,7 @@ and not nested, `Return` and `TailCall` appear, and the operations marked "early
 
 from __future__ import annotations
 
-from gvm.primitives.entry import PURE
+from gvm.primitives.entry import ANY, INTEGER, PURE, REAL, WORD64
 
 # Values of `Let.op`. Unless it says otherwise, an operation reads args[0].
 PRIMITIVE = 0  # The table's entry `name`, on args.
@@ -27,6 +27,7 @@ SET_GLOBAL = 10  # Writes it, once, before any read.
 BUILTIN_EXCEPTION = 11  # The exception name BUILTIN_EXCEPTIONS[number].
 NEW_EXCEPTION = 12  # Early: an exception name, which is a BLOCK that must not be shared or copied.
 COPY = 13  # Early: args[0] itself.
+TAKE_GLOBAL = 14  # Reads the global `number` for the last time, and empties it.
 
 MAX_FLAT_FIELDS = 62  # The largest record that WRAP counts as small.
 MAX_SPREAD = 12  # The most parameters that stand for one record.
@@ -38,6 +39,9 @@ EXCEPTION_TAG = 1
 # Values of `Let.name` for blocks.
 EXCEPTION_NAME = "exn"
 STRUCTURE_NAME = "structure"
+
+# Starts the `Var.name` of a variable that holds a top-level value in place of its global.
+TOP_LEVEL_PREFIX = "val "
 
 MANY = 1000  # A count of uses that is not known.
 
@@ -72,48 +76,67 @@ class Atom:
     __slots__ = ()
 
 
+class Word64:
+    """The value of a Word64 or Int64 constant."""
+
+    __slots__ = ("bits",)
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits  # Unsigned.
+
+
 class Const(Atom):
-    """A 63-bit integer, a real or a string."""
+    """A 63-bit integer, a real, a 64-bit word or a string."""
 
     __slots__ = ("is_number", "value")
 
-    def __init__(self, value: int | float | bytes, is_number: bool = False) -> None:
+    def __init__(self, value: int | float | Word64 | bytes, is_number: bool = False) -> None:
         self.value = value
-        # Set on a string that is a 64-bit or unbounded integer: scripts hold those in other forms.
-        self.is_number = is_number
+        self.is_number = is_number  # The string holds the limbs of a large IntInf.
 
 
 class Var(Atom):
-    """Bound once. All but `name` is what the running pass knows about it."""
+    """A variable, which is bound once. The slots under a pass's name are written only by it."""
 
     __slots__ = (
+        "bound_at",
         "calls",
         "definition",
+        "depth",
         "epoch",
         "function",
         "key",
         "name",
         "number",
+        "owner",
         "place",
         "projections",
         "replacement",
+        "representation",
         "top",
         "uses",
     )
 
     def __init__(self, name: str) -> None:
-        self.name = name
-        self.number: int = 0  # Free for each pass to use, a back end's too.
+        self.name = name  # For dumps and reports. It is not unique, and may be empty.
+        self.representation: int = ANY  # Holds for every value that it is ever bound to.
+        self.number: int = 0  # For the bytecode emitter.
         self.definition: Let | None = None
         self.function: Function | None = None
         self.top: TopLevel | None = None
-        self.replacement: Atom | None = None
-        self.key: Const | None = None  # What an enclosing switch has found it to be.
-        self.epoch: int = 0  # The census that the counts below belong to.
+        self.replacement: Atom | None = None  # What is being substituted for it.
+        # The census:
+        self.epoch: int = 0  # Which census the counts belong to.
         self.uses: int = MANY
         self.calls: int = 0
         self.projections: int = 0  # Uses that only read or write a field of it.
         self.place: Body | None = None  # The body that holds every use, if one does.
+        self.owner: int = 0  # Numbers the function that holds every use, or is -1.
+        # The simplifier:
+        self.bound_at: int = 0  # By its clock.
+        self.key: Const | None = None  # What an enclosing switch has found it to be.
+        # The linker:
+        self.depth: int = 0  # How many functions enclose its binding.
 
 
 class Statement:
@@ -140,6 +163,8 @@ class Join:
         "arms",
         "body",
         "copy",
+        "declared_at",
+        "entered_in",
         "has_handler",
         "is_handler",
         "is_loop",
@@ -152,10 +177,14 @@ class Join:
         self.params = params
         self.body = body
         self.is_handler: bool = False
-        self.number: int = 0  # Free for each pass to use, a back end's too.
+        self.number: int = 0  # For the bytecode emitter.
         self.is_loop: bool = False
+        self.copy: Join | None = None  # What is being substituted for it.
+        # The census:
+        self.entered_in: int = 0  # The latest census that found a way into it.
         self.has_handler: bool = False  # It is one, or declares one.
-        self.copy: Join | None = None  # What stands for it, while it is copied or inlined.
+        # The simplifier:
+        self.declared_at: int = 0  # By its clock.
         self.jumps: list[Body] = []  # The simplified bodies that end by jumping here.
         self.arms: dict[int, Join] | None = None  # Cases of its switch that jumps enter directly.
 
@@ -173,6 +202,7 @@ class Function:
         "is_pending",
         "is_recursive",
         "is_settled",
+        "is_thunk",
         "is_unrolled",
         "join",
         "makes_calls",
@@ -196,6 +226,7 @@ class Function:
         self.body = body
         self.symbol: int = -1  # Names its code across the units of a session.
         self.is_functor: bool = False
+        self.is_thunk: bool = False  # It only holds the right-hand side of a structure-level `val`.
         self.origin: Site | None = None  # As for a Let.
         self.size: int = MANY
         self.is_recursive: bool = True
@@ -362,6 +393,23 @@ def new_function(name: str, params: list[Var], spread: int) -> Function:
     return function
 
 
+def fresh_like(var: Var) -> Var:
+    fresh = Var(var.name)
+    fresh.representation = var.representation
+    return fresh
+
+
+def representation_of(atom: Atom) -> int:
+    if isinstance(atom, Var):
+        return atom.representation
+    assert isinstance(atom, Const)
+    if isinstance(atom.value, int):
+        return INTEGER
+    if isinstance(atom.value, float):
+        return REAL
+    return WORD64 if isinstance(atom.value, Word64) else ANY
+
+
 def append_let(body: Body, op: int, args: list[Atom], number: int, name: str) -> Let:
     let = Let(Var(""), op, args, number, name)
     let.var.definition = let
@@ -390,8 +438,3 @@ def new_block(atom: Atom) -> Let | None:
 
 def is_flat_record(let: Let) -> bool:
     return let.op == BLOCK and let.number == 0 and 2 <= len(let.args) <= MAX_FLAT_FIELDS
-
-
-def is_thunk(function: Function) -> bool:
-    """Does it only hold the right-hand side of a structure-level `val`?"""
-    return not function.params and not function.var.name

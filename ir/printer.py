@@ -6,6 +6,7 @@ from gvm.ir import nodes
 from gvm.ir.compiler import Unit
 from gvm.ir.nodes import Atom, Body, Const, Exit, Function, Join, Let, Program, Var
 from gvm.primitives import BUILTIN_EXCEPTIONS
+from gvm.primitives.entry import ANY, INTEGER, REAL, WORD64
 
 _WORDS = {
     nodes.BLOCK: "block",
@@ -18,10 +19,12 @@ _WORDS = {
     nodes.CLOSURE: "closure",
     nodes.GET_GLOBAL: "get_global",
     nodes.SET_GLOBAL: "set_global",
+    nodes.TAKE_GLOBAL: "take_global",
     nodes.BUILTIN_EXCEPTION: "exception",
     nodes.NEW_EXCEPTION: "new_exception",
     nodes.COPY: "copy",
 }
+_TYPES = {ANY: "", INTEGER: ": int", REAL: ": real", WORD64: ": word64"}
 _MAX_INDENT = 40  # So that the text stays linear in the size of deeply nested code.
 
 
@@ -52,12 +55,17 @@ class Printer:
 
     def _atom(self, atom: Atom) -> str:
         if isinstance(atom, Var):
-            return self._name(atom.name or "t", atom)
+            return self._name(atom.name.removeprefix(nodes.TOP_LEVEL_PREFIX) or "t", atom)
         assert isinstance(atom, Const)
+        if isinstance(atom.value, nodes.Word64):
+            return f"0wx{atom.value.bits:X}"
         return repr(atom.value).removeprefix("b")
 
     def _list(self, atoms: list[Atom] | list[Var]) -> str:
         return "(" + ", ".join([self._atom(atom) for atom in atoms]) + ")"
+
+    def _parameters(self, params: list[Var]) -> str:
+        return "(" + ", ".join([self._atom(p) + _TYPES[p.representation] for p in params]) + ")"
 
     def _label(self, join: Join) -> str:
         return self._name("handler" if join.is_handler else "join", join)
@@ -68,7 +76,7 @@ class Printer:
     def function(self, function: Function, depth: int) -> None:
         self.results.add(function.result)
         kind = "functor" if function.is_functor else "function"
-        self._line(depth, f"{kind} {self._atom(function.var)}{self._list(function.params)}:")
+        self._line(depth, f"{kind} {self._atom(function.var)}{self._parameters(function.params)}:")
         self.body(function.body, depth + 1)
 
     def _operation(self, let: Let) -> str:
@@ -77,7 +85,7 @@ class Printer:
             text += " " + self._atom(let.callee.var)
         elif let.op == nodes.BUILTIN_EXCEPTION:
             text += " " + BUILTIN_EXCEPTIONS[let.number]
-        elif let.op in (nodes.FIELD, nodes.GET_GLOBAL, nodes.SET_GLOBAL):
+        elif let.op in (nodes.FIELD, nodes.GET_GLOBAL, nodes.SET_GLOBAL, nodes.TAKE_GLOBAL):
             text += f" {let.number}"
         elif let.op in (nodes.BLOCK, nodes.WRAP) and let.name:
             text += " " + let.name
@@ -95,7 +103,7 @@ class Printer:
                 joins += [("loop " if statement.is_loop else "", j) for j in statement.joins]
         self._exit(body.exit, depth)
         for kind, join in reversed(joins):
-            self._line(depth, f"{kind}{self._label(join)}{self._list(join.params)}:")
+            self._line(depth, f"{kind}{self._label(join)}{self._parameters(join.params)}:")
             self.body(join.body, depth + 1)
 
     def _exit(self, exit: Exit, depth: int) -> None:

@@ -30,7 +30,9 @@ ENTRIES = [
     Entry("is_small", "'a", "bool", PURE, INLINE),  # Is it a 63-bit integer, rather than a string?
     Entry("not", "bool", "bool", PURE, INLINE),
     Entry("equal", "''a, ''a", "bool", PURE, GUARDED),
-    Entry("not_equal", "''a, ''a", "bool", PURE, GUARDED),
+    Entry("not_equal", "''a, ''a", "bool", PURE, LOWERED),
+    Entry("string_equal", "string, string", "bool", PURE, INLINE),
+    Entry("word64_equal", "word64, word64", "bool", PURE, INLINE),
     # Integers, constant constructors, refs, arrays.
     Entry("identical", "'a, 'a", "bool", PURE, INLINE),
     Entry("not_identical", "'a, 'a", "bool", PURE, INLINE),

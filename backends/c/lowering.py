@@ -62,7 +62,7 @@ class Lowering:
             params = [Local(param.name) for param in function.params]
             routine = self._routines[function] = Routine(function.var.name, params)
             routine.spread = function.spread
-            routine.runs_once = nodes.is_thunk(function)
+            routine.runs_once = function.is_thunk
             self._waiting.append(function)
         return self._routines[function]
 
@@ -90,7 +90,9 @@ class Lowering:
 
     def _operand(self, atom: Atom) -> Operand:
         if isinstance(atom, Const):
-            return self._constants.literal(atom.value, atom.is_number)
+            if isinstance(atom.value, nodes.Word64):
+                return self._constants.literal(atom.value.bits.to_bytes(8, "little"), True)
+            return self._constants.literal(atom.value)
         assert isinstance(atom, Var)
         return self._operands[atom]
 
@@ -126,6 +128,11 @@ class Lowering:
             return self._new_block(let.name, tag, [Code(routine), *args], result)
         elif op == nodes.GET_GLOBAL:
             return self._globals[number]
+        elif op == nodes.TAKE_GLOBAL:
+            if is_constant(self._globals[number]):
+                return self._globals[number]
+            self._add(Step(graph.PURE, "copy", [self._globals[number]], [result]))
+            self._add(Step(graph.EFFECT, "set_cell", [self._globals[number], UNIT], []))
         elif op == nodes.SET_GLOBAL:
             self._set_global(number, args[0])
             return UNIT
@@ -142,6 +149,8 @@ class Lowering:
         return result
 
     def _primitive(self, let: Let, args: list[Operand], result: Local) -> Operand:
+        if let.name in ("string_equal", "word64_equal"):
+            let.name = "equal"
         if not operations.is_inline(let.name):
             self._call_stub(let, args, result)
             return result

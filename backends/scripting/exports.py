@@ -24,10 +24,6 @@ def members(bindings: Bindings, prefix: Path = ()) -> dict[Path, Type]:
     return found
 
 
-def _is_option(subject: Type) -> bool:
-    return subject.head.name == "option" and list(subject.head.cases) == ["NONE", "SOME"]
-
-
 class Converters:
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -83,8 +79,8 @@ class Converters:
             return fill("record_type($0, $1)", host.sequence(labels), host.sequence(parts))
         if head in (builtin.LIST, builtin.VECTOR):
             return fill(f"{head.name}_type($0)", *parts)
-        if _is_option(subject):
+        if builtin.is_option(head):
             inner = resolve(subject.arguments[0])
-            if not _is_option(inner) and inner.head is not builtin.UNIT.head:
+            if not builtin.is_option(inner.head) and inner.head is not builtin.UNIT.head:
                 return fill("option_type($0)", *parts)
         return fill("opaque_type($0)", host.literal(format_type(subject).encode()))

@@ -9,14 +9,14 @@ from gvm.backends.scripting.expressions import Expression, compose
 from gvm.backends.scripting.linking import Definitions
 from gvm.backends.scripting.ranges import ANY, Range
 from gvm.backends.scripting.statements import Routine
-from gvm.ir.nodes import Const
+from gvm.ir.nodes import Const, Word64
 
 _LONG_BYTES = 8
 
 
 def is_large(atom: Const) -> bool:
     """Is it an IntInf beyond 63 bits?"""
-    return atom.is_number and isinstance(atom.value, bytes) and len(atom.value) > _LONG_BYTES
+    return atom.is_number
 
 
 class Operation(NamedTuple):
@@ -102,11 +102,11 @@ class Host(ABC):
 
     def constant(self, atom: Const) -> Expression:
         value = atom.value
+        if isinstance(value, Word64):
+            return self.long_literal(value.bits)
         if not (atom.is_number and isinstance(value, bytes)):
             return self.literal(value)
         first = int.from_bytes(value[:_LONG_BYTES], "little")
-        if not is_large(atom):
-            return self.long_literal(first)
         magnitude = int.from_bytes(value[_LONG_BYTES:], "little")
         return self.large_literal(-magnitude if first else magnitude)
 
@@ -163,7 +163,7 @@ class Host(ABC):
             return found
         if name == "word_less":
             return test(self._word_less(*args))
-        if name.endswith("identical") or name in ("equal", "not_equal", "real_equal"):
+        if name.endswith(("identical", "equal")):
             is_negated = name.startswith("not_")
             if name in ("equal", "not_equal") and args == [ANY, ANY]:
                 return test(compose(self.negation, f"({self.equal})") if is_negated else self.equal)

@@ -83,6 +83,11 @@ class ValueLowering(Scope):
             self._call(let)
         elif op == nodes.GET_GLOBAL:
             self._alias(let.var, top_level(f"g{let.number}"))
+        elif op == nodes.TAKE_GLOBAL:
+            for var in list(self.delayed):  # They may read the global.
+                self.named(var)
+            place = top_level(f"g{let.number}")
+            self.out += [self.bind(let.var, place), Assign(place, self.value(nodes.UNIT))]
         elif op == nodes.BUILTIN_EXCEPTION:
             self._alias(let.var, top_level(f"{BUILTIN_EXCEPTIONS[let.number]}Name"))
         elif op == nodes.SET_GLOBAL:

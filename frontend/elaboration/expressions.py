@@ -212,7 +212,9 @@ class Expressions:
         if value.instances is not None:
             self.pending.scalars.append(OperatorChoice(operand, use, value.instances))
         elif value.status == EQUALITY:
-            self.pending.scalars.append(EqualityChoice(operand, use))
+            assert isinstance(value.access, typed.Primitive)
+            special = use.target = typed.Primitive(value.access.name)
+            self.pending.descriptions.append(EqualityChoice(operand, special))
         else:
             description = typed.Constant(b"")
             self.pending.descriptions.append(DescriptionChoice(operand, description))

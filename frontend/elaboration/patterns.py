@@ -15,7 +15,13 @@ from gvm.frontend.elaboration.context import (
     Problems,
     TreeBuilder,
 )
-from gvm.frontend.elaboration.pending import WILDCARD, LiteralChoice, Pending, RowChoice
+from gvm.frontend.elaboration.pending import (
+    WILDCARD,
+    LiteralChoice,
+    Pending,
+    RepresentationChoice,
+    RowChoice,
+)
 from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.source import Span
 from gvm.frontend.statics import builtin
@@ -129,6 +135,7 @@ class Patterns:
         binders.check_new(name, span)
         if binders.shared is None:
             variable = self.tree.new_variable(name)
+            self.pending.descriptions.append(RepresentationChoice(expected, variable))
             binders.values[name] = declared_at(span, Value(expected, VARIABLE, typed.Use(variable)))
             return variable
         if name not in binders.shared:

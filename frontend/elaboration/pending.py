@@ -12,13 +12,13 @@ from gvm.frontend.diagnostics import Diagnostic, error
 from gvm.frontend.elaboration.coverage import Coverage
 from gvm.frontend.elaboration.literals import run_time_form
 from gvm.frontend.source import Span
-from gvm.frontend.statics.builtin import COMPARED_BY_IDENTITY, INT, default_choice
+from gvm.frontend.statics.builtin import INT, default_choice
+from gvm.frontend.statics.comparisons import comparison, representation
 from gvm.frontend.statics.descriptors import describe
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import Type, TypeName, Variable, resolve
 
 WILDCARD = typed.Wildcard()
-_IDENTICAL = {"equal": typed.Primitive("identical"), "not_equal": typed.Primitive("not_identical")}
 
 
 class Choice:
@@ -80,22 +80,25 @@ class OperatorChoice(Choice):
 
 
 class EqualityChoice(Choice):
-    __slots__ = ("use",)
+    __slots__ = ("primitive",)
 
-    def __init__(self, type: Type, use: typed.Deferred) -> None:
+    def __init__(self, type: Type, primitive: typed.Primitive) -> None:
         self.type = type
-        self.use = use
+        self.primitive = primitive
 
     def settle(self) -> None:
-        head = self.scalar()
-        if head in COMPARED_BY_IDENTITY or _is_enumeration(head):
-            general = self.use.target
-            assert isinstance(general, typed.Primitive)
-            self.use.target = _IDENTICAL[general.name]
+        self.primitive.comparison = comparison(self.type)
 
 
-def _is_enumeration(head: TypeName) -> bool:
-    return bool(head.cases) and not any(head.cases.values())
+class RepresentationChoice(Choice):
+    __slots__ = ("variable",)
+
+    def __init__(self, type: Type, variable: typed.Variable) -> None:
+        self.type = type
+        self.variable = variable
+
+    def settle(self) -> None:
+        self.variable.representation = representation(self.type)
 
 
 class DescriptionChoice(Choice):
@@ -142,7 +145,7 @@ class Pending:
     def __init__(self) -> None:
         self.scalars: list[Choice] = []
         self.records: list[Choice] = []
-        self.descriptions: list[Choice] = []
+        self.descriptions: list[Choice] = []  # These only read types, once all are settled.
         self.coverage: Coverage = Coverage()
 
     def settle_records(self, first: int) -> None:

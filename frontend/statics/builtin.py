@@ -11,6 +11,7 @@ from gvm.frontend.statics.types import (
     BasisName,
     Type,
     TypeName,
+    resolve,
     tuple_type,
 )
 from gvm.frontend.typed import NO_ARGUMENT, Constructor
@@ -62,11 +63,6 @@ INT_CHOICES = sum([CHOICE[head] for head in [*INT_BITS, INTINF.head]])
 WORD_CHOICES = sum([CHOICE[head] for head in WORD_BITS])
 REAL_CHOICE = CHOICE[REAL.head]
 
-# Two values of these types are equal just when they are the same machine word.
-COMPARED_BY_IDENTITY = {*INT_BITS, *WORD_BITS, CHAR.head, BOOL.head, BYTES.head, REF, ARRAY}
-COMPARED_BY_IDENTITY -= {INT64.head, WORD64.head}
-
-
 _LEAF_NAMES = {head: name for name, head in BUILTIN_NAMES.items() if not head.arity}
 _SEALED_NAMES = {
     "Word8Array.array": "bytes",
@@ -80,6 +76,14 @@ def leaf_name(head: TypeName) -> str:
     if isinstance(head, BasisName):
         return _SEALED_NAMES.get(head.name, "")
     return _LEAF_NAMES.get(head, "")
+
+
+def is_option(head: TypeName) -> bool:
+    """Is it the Basis's `option`? A user's datatype may have the same names."""
+    if not (isinstance(head, BasisName) and list(head.cases) == ["NONE", "SOME"]):
+        return False
+    some = head.cases["SOME"]
+    return head.cases["NONE"] is None and some is not None and head.parameters == [resolve(some)]
 
 
 def default_choice(choices: int) -> Type:

@@ -198,7 +198,7 @@ class Session:
         if value.status == CONSTRUCTOR and value.constructor is not None:
             data = types.resolve(value.type)
             head = types.resolve(data.arguments[1]).head if data.head is types.ARROW else data.head
-            is_converted = head in (builtin.BOOL.head, builtin.LIST) or head.name == "option"
+            is_converted = head in (builtin.BOOL.head, builtin.LIST) or builtin.is_option(head)
             if head.cases and not is_converted:
                 constructor = self._machine.constructors_of(head)[value.constructor.tag]
                 return lambda: constructor

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from gvm.frontend.source import Sources
+from gvm.ir.nodes import TOP_LEVEL_PREFIX
 from gvm.reports.places import Place, place_of
 from gvm.vm import words
 from gvm.vm.outcome import Frame
@@ -35,6 +36,8 @@ class Names:
         if place is None:
             return _RUNTIME
         variable = self._profile["ops"][owner][1]
+        if variable.startswith(TOP_LEVEL_PREFIX):
+            return "global", variable.removeprefix(TOP_LEVEL_PREFIX), None
         # Code that was inlined from the Basis brings names that would mean nothing to the user.
         is_own = variable in self._identifiers_in(place.file)
         return "frames", variable if is_own else "", place

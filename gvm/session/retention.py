@@ -118,7 +118,7 @@ class Retention:
         held.symbols += own
         statement = held.top.statement
         if isinstance(statement, Functions) and (
-            len(own) > 1 or not nodes.is_thunk(statement.functions[0])
+            len(own) > 1 or not statement.functions[0].is_thunk
         ):
             _mark_read_by_code(held)
 

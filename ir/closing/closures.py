@@ -8,6 +8,7 @@ program are dropped as it goes. Constant blocks are built once, at top level.
 from __future__ import annotations
 
 from gvm.ir.closing.environments import Code, Environment, closed_function
+from gvm.ir.closing.lifetimes import Lifetimes
 from gvm.ir.closing.linking import Linker
 from gvm.ir.nodes import (
     APPLY,
@@ -20,6 +21,8 @@ from gvm.ir.nodes import (
     GET_GLOBAL,
     NEW_EXCEPTION,
     SET_GLOBAL,
+    TAKE_GLOBAL,
+    TOP_LEVEL_PREFIX,
     UNFINISHED,
     UNWRAP,
     Atom,
@@ -40,7 +43,7 @@ from gvm.ir.nodes import (
     TopLevel,
     Var,
     append_let,
-    is_thunk,
+    fresh_like,
     new_body,
     new_function,
     new_join,
@@ -79,6 +82,13 @@ class Symbols:
                 code.closure = -1
 
 
+def _standing_for(source: Var, var: Var) -> Var:
+    is_top_level = source.top is not None and source.function is None and source.name != ""
+    var.name = TOP_LEVEL_PREFIX + source.name if is_top_level else source.name
+    var.representation = source.representation
+    return var
+
+
 class Converter:
     __slots__ = (
         "captured",
@@ -88,9 +98,13 @@ class Converter:
         "hoisted",
         "holder",
         "is_incremental",
+        "joins",
         "known",
+        "lifetimes",
         "linker",
         "main",
+        "now",
+        "outermost",
         "preheader",
         "prologue",
         "source",
@@ -99,9 +113,12 @@ class Converter:
         "waiting",
     )
 
-    def __init__(self, symbols: Symbols, linker: Linker, is_incremental: bool) -> None:
+    def __init__(
+        self, symbols: Symbols, linker: Linker, lifetimes: Lifetimes, is_incremental: bool
+    ) -> None:
         self.symbols = symbols
         self.linker = linker
+        self.lifetimes = lifetimes
         self.is_incremental = is_incremental  # Then a later unit may want any top-level value.
         self.drops_source: bool = False
         self.main: Function = new_function("", [], 0)
@@ -109,7 +126,10 @@ class Converter:
         self.functions: list[Function] = []
         self.waiting: list[Code] = []
         self.constants: dict[Var, Let] = {}  # Each is built when first wanted.
+        self.now: int = -1  # When the statement that is being converted runs, if that is once.
         # Of the function that is being converted:
+        self.outermost: Body = self.main.body
+        self.joins: dict[Join, Join] = {}
         self.source: Function = self.main
         self.holder: Atom = self.main.var
         self.captured: dict[Var, int] = {}  # Their fields in `holder`.
@@ -118,9 +138,8 @@ class Converter:
         self.preheader: Body | None = None  # In front of the outermost loop.
         self.hoisted: list[Var] = []
 
-    def convert(self, tops: list[TopLevel], result: Atom, first_own: int) -> Program:
-        """Statements whose order is below `first_own` are the Basis's or an earlier unit's."""
-        body = self.main.body
+    def convert(self, tops: list[TopLevel], result: Atom) -> Program:
+        body, first_own = self.main.body, self.linker.first_own
         self.symbols.owned = {}
         awaits_own = self.is_incremental and len(tops) > 0 and tops[0].order < first_own
         for top in tops:
@@ -130,8 +149,11 @@ class Converter:
             self.drops_source = not self.is_incremental and top.order >= first_own
             statement = top.statement
             first = self.symbols.count
+            self.now = self.lifetimes.starts.get(top, -1)
             if isinstance(statement, Let):
                 self._top_level_let(statement, body)
+                for var in self.lifetimes.emptied_after.get(top.order, []):
+                    self._take_global(var, body)
             elif isinstance(statement, Functions):
                 self._group(statement, body)
                 while self.waiting:
@@ -144,7 +166,10 @@ class Converter:
         return Program(self.functions, self.main)
 
     def _top_level_let(self, let: Let, body: Body) -> None:
-        operands = let.args[1:] if let.op == CALL else let.args
+        self.outermost, self.known, operands = body, {}, let.args
+        if let.op == CALL:
+            assert isinstance(operands[0], Var)
+            operands = [*operands[1:], *self.symbols.codes[operands[0]].environment.passed]
         body.statements.append(self._rebuilt(let, [self._top_level_atom(a) for a in operands]))
         if self.is_incremental or let.var in self.linker.globals:
             self.symbols.globals[let.var] = self._set_global(let.var, body)
@@ -157,6 +182,9 @@ class Converter:
     def _top_level_atom(self, atom: Atom) -> Atom:
         if not isinstance(atom, Var):
             return atom
+        if not self._is_static(atom):
+            self.captured = {}
+            return self._variable(atom, self.main.body)
         if atom in self.constants and atom not in self.symbols.globals and atom.uses == 1:
             return self._build_constant(atom)
         if (
@@ -190,9 +218,12 @@ class Converter:
             if var not in symbols.globals:
                 symbols.globals[var] = self._set_global(self._build_constant(var), self.main.body)
             symbol = symbols.globals[var]
-        loaded = append_let(out, GET_GLOBAL, [], symbol, "").var
-        loaded.name = var.name
-        return loaded
+        return _standing_for(var, append_let(out, GET_GLOBAL, [], symbol, "").var)
+
+    def _take_global(self, var: Var, out: Body) -> Var:
+        let = append_let(out, TAKE_GLOBAL, [], self.symbols.globals[var], "")
+        let.effect = WRITES
+        return _standing_for(var, let.var)
 
     def _closure(self, function: Function, captured: list[Atom], out: Body) -> Var:
         let = append_let(out, CLOSURE, captured, 0, function.var.name)
@@ -201,20 +232,24 @@ class Converter:
         return let.var
 
     def _is_static(self, var: Var) -> bool:
-        if var.top is not None or var in self.constants:
-            return True
-        return var.function is not None and not self.symbols.codes[var].environment.passed
+        """Can code anywhere read it from a global, for as long as the program runs?"""
+        if var.function is not None:
+            return not self.symbols.codes[var].environment.passed
+        return var in self.constants or (var.top is not None and var not in self.lifetimes.mortal)
 
     def _group(self, group: Functions, out: Body) -> None:
+        first: Function = group.functions[0]
+        is_top_level = first.var.top is not None
         captured: dict[Var, None] = {}
-        for var in self.linker.free_variables[group]:
+        for var in [] if first.is_thunk and is_top_level else self.linker.free_variables[group]:
             if var.function is not None:
                 captured.update(dict.fromkeys(self.symbols.codes[var].environment.passed))
-            elif var not in self.constants:
+            elif not self._is_static(var) and (var.top is None or self.now >= 0):
                 captured[var] = None
-        first: Function = group.functions[0]
         escapes_alone = len(group.functions) == 1 and first.var in self.linker.escaping
-        environment = Environment(list(captured), first.var if escapes_alone else None)
+        environment = Environment(
+            list(captured), first.var if escapes_alone else None, is_top_level
+        )
         for function in group.functions:
             code = self.symbols.codes[function.var] = Code(
                 function, environment, self.symbols.fresh()
@@ -230,10 +265,10 @@ class Converter:
 
     def _function(self, code: Code) -> None:
         function, environment = code.function, code.environment
-        self.source = code.source
-        self.known, self.captured, self.trail = {}, {}, []
+        self.source, self.outermost = code.source, function.body
+        self.known, self.captured, self.trail, self.joins = {}, {}, [], {}
         for var in environment.passed:
-            param = self.known[var] = self.holder = Var(var.name)
+            param = self.known[var] = self.holder = _standing_for(var, Var(""))
             function.params.append(param)
         if environment.holder is not None:
             for index, var in enumerate(environment.captured):
@@ -248,7 +283,7 @@ class Converter:
 
     def _stub(self, code: Code) -> Function:
         if code.stub is None:
-            params = [Var(param.name) for param in code.source.params]
+            params = [fresh_like(param) for param in code.source.params]
             stub = code.stub = closed_function(code.source, params, self.symbols.fresh())
             stub.params.append(Var("closure"))
             args: list[Atom] = list(params)
@@ -269,10 +304,14 @@ class Converter:
             return known
         is_captured = var in self.captured
         if not is_captured and not self._is_static(var):
-            if var.function is None:
+            if var.function is not None:
+                code = self.symbols.codes[var]
+                return self._closure(self._stub(code), self._passed(code, out), out)
+            if var.top is None:
                 return var
-            code = self.symbols.codes[var]
-            return self._closure(self._stub(code), self._passed(code, out), out)
+            if self.lifetimes.taken_at.get(var) == self.now:
+                taken = self.known[var] = self._take_global(var, self.outermost)  # On every path.
+                return taken
         if self.preheader is not None and len(self.hoisted) < _MAX_HOISTED:
             out = self.preheader
             self.hoisted.append(var)
@@ -280,7 +319,7 @@ class Converter:
             self.trail.append(var)
         if is_captured:
             loaded = append_let(out, FIELD, [self.holder], self.captured[var], "").var
-            loaded.name = var.name
+            _standing_for(var, loaded)
         else:
             loaded = self._get_global(var, out)
         self.known[var] = loaded
@@ -320,12 +359,12 @@ class Converter:
         return out
 
     def _is_tail_call(self, call: Let, source: Body) -> bool:
-        if call.handler is not None or is_thunk(self.source):
+        if call.handler is not None or self.source.is_thunk:
             return False  # A thunk's frame is kept for traces, which would lack the top level.
         return tail_join(source, call) is self.source.result
 
     def _is_constant(self, let: Let) -> bool:
-        if is_thunk(self.source) and self.preheader is None:
+        if self.source.is_thunk and self.preheader is None:
             return False
         return not [arg for arg in let.args if isinstance(arg, Var) and not self._is_static(arg)]
 
@@ -352,7 +391,7 @@ class Converter:
         rebuilt.site = let.site
         rebuilt.origin = let.origin
         if let.handler is not None:
-            rebuilt.handler = let.handler.copy
+            rebuilt.handler = self.joins[let.handler]
         if let.op == CALL:
             callee = let.args[0]
             assert isinstance(callee, Var)
@@ -366,7 +405,7 @@ class Converter:
     def _joins(self, statement: Joins, out: Body) -> None:
         copies: list[Join] = []
         for join in statement.joins:
-            copy = join.copy = new_join(join.params)
+            copy = self.joins[join] = new_join(join.params)
             copy.is_handler, copy.is_loop = join.is_handler, statement.is_loop
             copies.append(copy)
         is_outermost = statement.is_loop and self.preheader is None
@@ -386,12 +425,11 @@ class Converter:
             args = [self._atom(arg, out) for arg in exit.args]
             if exit.join is self.source.result:
                 return Return(args[0])
-            assert exit.join.copy is not None
-            return Jump(exit.join.copy, args)
+            return Jump(self.joins[exit.join], args)
         if isinstance(exit, Switch):
             subject = self._atom(exit.subject, out)
             arms = [self._body(arm, new_body()) for arm in exit.arms]
             return Switch(subject, exit.keys, arms, exit.count, exit.constants)
         assert isinstance(exit, Raise)
-        handler = None if exit.handler is None else exit.handler.copy
+        handler = None if exit.handler is None else self.joins[exit.handler]
         return Raise(self._atom(exit.exception, out), handler, exit.site)

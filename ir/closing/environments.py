@@ -5,7 +5,7 @@
 |-----------------------------------|--------------------------------------------------|
 | captures nothing                  | nothing; as a value, it is one global closure    |
 | is one function, used as a value  | its closure                                      |
-| captures a few variables          | those variables                                  |
+| captures a few, or is top-level   | those variables                                  |
 | otherwise                         | one record of them                               |
 
 In the last two cases a use as a value makes a closure for a stub, so closures form no cycles.
@@ -21,13 +21,13 @@ MAX_LIFTED = 4
 class Environment:
     __slots__ = ("captured", "holder", "is_closure", "passed")
 
-    def __init__(self, captured: list[Var], escaping_alone: Var | None) -> None:
+    def __init__(self, captured: list[Var], escaping_alone: Var | None, is_top_level: bool) -> None:
         self.captured = captured
-        self.is_closure: bool = escaping_alone is not None and len(captured) > 0
+        self.is_closure: bool = not is_top_level and escaping_alone is not None and bool(captured)
         self.holder: Var | None = None  # The closure or record, if there is one.
         if self.is_closure:
             self.holder = escaping_alone
-        elif len(captured) > MAX_LIFTED:
+        elif len(captured) > MAX_LIFTED and not is_top_level:
             self.holder = Var("environment")
         self.passed: list[Var] = captured if self.holder is None else [self.holder]
 
@@ -47,6 +47,6 @@ class Code:
 
 def closed_function(source: Function, params: list[Var], symbol: int) -> Function:
     function = Function(source.var, params.copy(), source.spread, source.result, new_body())
-    function.symbol = symbol
+    function.symbol, function.is_thunk = symbol, source.is_thunk
     function.origin = source.origin
     return function

@@ -4,8 +4,10 @@
 from __future__ import annotations
 
 from gvm.frontend.interrupts import checkpoint
+from gvm.ir.closing.lifetimes import AS_VALUE, NESTED, REPEATED, Mentions
 from gvm.ir.nodes import (
     CALL,
+    PRIMITIVE,
     Atom,
     Body,
     Functions,
@@ -16,34 +18,54 @@ from gvm.ir.nodes import (
     Switch,
     TopLevel,
     Var,
+    representation_of,
 )
 from gvm.ir.optimise.optimiser import Optimiser
+from gvm.primitives.entry import ANY
 
 # A value that only nearby top-level statements use stays in a register, and so can die.
 _NEARBY = 32
 
 
+def _adds_no_reference(let: Let) -> bool:
+    """Does it only read a `ref`, or store a number in one?"""
+    if let.op != PRIMITIVE:
+        return False
+    return let.name == "ref_get" or (
+        let.name == "ref_set" and representation_of(let.args[1]) != ANY
+    )
+
+
 class Linker:
     __slots__ = (
+        "current",
         "depth",
         "escaping",
+        "first_own",
         "free",
         "free_variables",
         "globals",
+        "is_in_loop",
         "linked",
+        "mentions",
         "optimiser",
         "order",
     )
 
     def __init__(self, optimiser: Optimiser) -> None:
         self.optimiser = optimiser
+        self.first_own: int = optimiser.order  # Earlier statements are not this unit's.
         self.linked: list[TopLevel] = []
         self.globals: set[Var] = set()
-        self.escaping: set[Var] = set()  # Local functions that are used as values.
-        self.free_variables: dict[Functions, list[Var]] = {}  # Top-level ones are left out.
-        self.free: dict[Var, None] = {}
-        self.depth: int = 0  # Of functions. A local's `number` is the depth of its binder.
+        self.escaping: set[Var] = set()  # Functions that are used as values.
+        self.free_variables: dict[Functions, list[Var]] = {}  # Without those of earlier units.
+        self.mentions: dict[TopLevel, Mentions] = {}
+        # Of the statement that is being searched:
         self.order: int = 0
+        self.current: Mentions = Mentions()
+        self.free: dict[Var, None] = {}
+        self.depth: int = 0  # Of functions.
+        self.is_in_loop: bool = False
 
     def require(self, top: TopLevel) -> None:
         if not top.is_linked:
@@ -61,6 +83,7 @@ class Linker:
             checkpoint()
             statement = self.optimiser.finish(top)
             self.order = top.order
+            self.current = self.mentions[top] = Mentions()
             if isinstance(statement, Let):
                 self._let(statement)
             elif isinstance(statement, Functions):
@@ -68,33 +91,37 @@ class Linker:
         by_order = {top.order: top for top in self.linked}
         return [by_order[order] for order in sorted(by_order)]
 
-    def _mention(self, var: Var) -> None:
-        if var.top is not None:
-            self.require(var.top)
-            if self.depth > 0 or self.order - var.top.order > _NEARBY:
-                self.globals.add(var)
-        elif var.number < self.depth:
-            self.free[var] = None
-
-    def _use(self, atom: Atom) -> None:
-        if isinstance(atom, Var):
-            self._mention(atom)
-            if atom.function is not None:
-                self.escaping.add(atom)
+    def _mention(self, atom: Atom, manner: int) -> None:
+        if not isinstance(atom, Var):
+            return
+        top = atom.top
+        if atom.function is not None and manner == AS_VALUE:
+            self.escaping.add(atom)
+            self.current.makes_closures = self.current.makes_closures or top is None
+        if top is None:
+            if atom.depth < self.depth:
+                self.free[atom] = None
+            return
+        self.require(top)
+        if self.depth > 0 or self.order - top.order > _NEARBY or top.order < self.first_own:
+            self.globals.add(atom)
+        if top.order >= self.first_own:
+            self.free[atom] = None
+            manners = self.current.manners
+            if self.is_in_loop or atom in manners:
+                manner |= REPEATED | manners.get(atom, 0)
+            manners[atom] = manner | NESTED if self.depth > 1 else manner
 
     def _bind(self, variables: list[Var]) -> None:
         for var in variables:
-            var.number = self.depth
+            var.depth = self.depth
 
     def _let(self, let: Let) -> None:
-        let.var.number = self.depth
-        is_callee = let.op == CALL
+        let.var.depth = self.depth
+        manner = 0 if let.op == CALL or _adds_no_reference(let) else AS_VALUE
         for arg in let.args:
-            if is_callee and isinstance(arg, Var):
-                self._mention(arg)
-            else:
-                self._use(arg)
-            is_callee = False
+            self._mention(arg, manner)
+            manner = AS_VALUE
 
     def _group(self, group: Functions) -> None:
         outer, self.free = self.free, {}
@@ -109,25 +136,29 @@ class Linker:
         free = self.free_variables[group] = list(self.free)
         self.free = outer
         for var in free:
-            self._mention(var)
+            if var.top is not None or var.depth < self.depth:
+                outer[var] = None
 
     def _body(self, body: Body) -> None:
         for statement in body.statements:
             if isinstance(statement, Let):
                 self._let(statement)
             elif isinstance(statement, Joins):
+                was_in_loop = self.is_in_loop
+                self.is_in_loop = was_in_loop or statement.is_loop
                 for join in statement.joins:
                     self._bind(join.params)
                     self._body(join.body)
+                self.is_in_loop = was_in_loop
             elif isinstance(statement, Functions):
                 self._group(statement)
         exit = body.exit
         if isinstance(exit, Jump):
             for arg in exit.args:
-                self._use(arg)
+                self._mention(arg, AS_VALUE)
         elif isinstance(exit, Switch):
-            self._use(exit.subject)
+            self._mention(exit.subject, AS_VALUE)
             for arm in exit.arms:
                 self._body(arm)
         elif isinstance(exit, Raise):
-            self._use(exit.exception)
+            self._mention(exit.exception, AS_VALUE)

@@ -14,6 +14,7 @@ from gvm.ir.library import Library
 from gvm.ir.nodes import (
     BLOCK,
     BUILTIN_EXCEPTION,
+    COPY,
     EXCEPTION_NAME,
     EXCEPTION_TAG,
     FIELD,
@@ -31,22 +32,22 @@ from gvm.ir.nodes import (
     Join,
     Joins,
     Jump,
+    Let,
     Raise,
     Site,
     Switch,
     Var,
+    Word64,
     append_let,
     is_flat_record,
     new_body,
     new_join,
 )
 from gvm.primitives import PRIMITIVES
-from gvm.primitives.entry import RAISES, READS, WRITES
+from gvm.primitives.entry import READS, WRITES, Entry
 
 # A larger datatype would run out of tags, so its blocks hold a number and an argument.
 MAX_TAGGED_CONSTRUCTORS = 1000
-
-_STORES_THAT_CANNOT_FAIL = ("ref_set",)
 
 
 def is_boxed(constructor: typed.Constructor) -> bool:
@@ -54,8 +55,15 @@ def is_boxed(constructor: typed.Constructor) -> bool:
     return constructor.fields == typed.NEVER_RECORD or constructor.fields > MAX_FLAT_FIELDS
 
 
+def constant(value: int | float | bytes, is_number: bool) -> Const:
+    """The atom for a literal of the typed tree. A large IntInf is longer than 8 bytes."""
+    if is_number and isinstance(value, bytes) and len(value) == 8:
+        return Const(Word64(int.from_bytes(value, "little")))
+    return Const(value, is_number and isinstance(value, bytes))
+
+
 class Builder:
-    __slots__ = ("atoms", "body", "handler", "library", "place", "wholes")
+    __slots__ = ("atoms", "body", "handler", "library", "place", "unbound", "wholes")
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -63,12 +71,15 @@ class Builder:
         self.body: Body = new_body()
         self.handler: Join | None = None
         self.place: Site = Site("", 0, "", 0)  # The latest in this function.
+        self.unbound: Let | None = None  # The latest allocation, while no variable stands for it.
         # By its first field or its argument, the tag, size and name of each block that was matched.
         self.wholes: dict[Atom, tuple[int, int, str]] = {}
 
     def bind(self, variable: typed.Variable, atom: Atom) -> None:
-        if isinstance(atom, Var) and not atom.name:
-            atom.name = variable.name
+        if isinstance(atom, Var):
+            atom.name = atom.name or variable.name
+            atom.representation = atom.representation or variable.representation
+        self.unbound = None
         self.atoms[variable.serial] = atom
 
     def lookup(self, variable: typed.Variable) -> Atom:
@@ -79,7 +90,7 @@ class Builder:
         return atom
 
     def site(self, span: Span) -> Site:
-        last = self.place
+        last, span = self.place, span.original()
         self.place = Site(span.source.name, span.start, last.function, last.function_offset)
         return self.place
 
@@ -98,6 +109,7 @@ class Builder:
         """`name` is "type.Constructor", a record's "{label, label}", or "" for a tuple."""
         let = append_let(self.body, op, args, tag, name)
         let.origin = origin
+        self.unbound = let
         return let.var
 
     def note_whole(self, first: Atom, tag: int, size: int, name: str) -> None:
@@ -105,7 +117,10 @@ class Builder:
             self.wholes[first] = (tag, size, name)
 
     def matched_block(self, parts: list[Atom], tag: int, name: str) -> Atom | None:
-        """The block that a pattern took these from, if one made of them would be just like it."""
+        """The block that a pattern took these from, if one made of them would be just like it.
+
+        The tag and the size decide that. The name is compared only to keep heap reports right.
+        """
         if self.wholes.get(parts[0]) != (tag, len(parts), name):
             return None
         block: Atom | None = None
@@ -136,23 +151,22 @@ class Builder:
         if count > MAX_TAGGED_CONSTRUCTORS:
             fields: list[Atom] = [Const(constructor.tag), argument]
             return self.allocate(BLOCK, fields, 1, name, site)
-        record = argument.definition if isinstance(argument, Var) and not argument.name else None
-        if record is not None and record.name == STRUCTURE_NAME:
-            record = None  # Its name keeps joins from taking it apart.
-        if record is not None and is_flat_record(record) and self.body.statements[-1:] == [record]:
-            matched = self.matched_block(record.args, constructor.tag + 1, name)
+        tag = 0 if count == 1 else constructor.tag + 1
+        record = self.unbound
+        is_new = record is not None and record.var is argument and record.name != STRUCTURE_NAME
+        if record is not None and is_new and is_flat_record(record):
+            matched = self.matched_block(record.args, tag, name)
             if matched is not None:
                 return matched
-            record.number = 0 if count == 1 else constructor.tag + 1
-            record.name = name
+            record.number, record.name = tag, name  # Nothing else has seen the record.
             return argument
         if count == 1:
             return argument
-        matched = self.matched_block([argument], constructor.tag + 1, name)
+        matched = self.matched_block([argument], tag, name)
         if matched is not None:
             return matched
         op = BLOCK if is_boxed(constructor) else WRAP
-        return self.allocate(op, [argument], constructor.tag + 1, name, site)
+        return self.allocate(op, [argument], tag, name, site)
 
     def packet(self, name: Atom, argument: Atom, site: Site | None) -> Var:
         return self.allocate(BLOCK, [name, argument], EXCEPTION_TAG, EXCEPTION_NAME, site)
@@ -189,9 +203,9 @@ class Builder:
 
     def operate(self, name: str, args: list[Atom], site: Site | None) -> Var:
         let = append_let(self.body, PRIMITIVE, args, 0, name)
-        let.effect = PRIMITIVES[name].effect
-        let.origin = site
-        if let.effect >= RAISES and name not in _STORES_THAT_CANNOT_FAIL:
+        entry: Entry = PRIMITIVES[name]
+        let.effect, let.origin, let.var.representation = entry.effect, site, entry.gives
+        if entry.raises:
             let.handler = self.handler
             let.site = site
         return let.var
@@ -199,7 +213,7 @@ class Builder:
     def primitive(self, name: str, args: list[Atom], site: Site | None) -> Atom:
         """Primitives that only look at a value's layout go no further than this."""
         if name == "cast":
-            return args[0]
+            return self.pure(COPY, args, 0)  # A variable of its own, since it has its own type.
         if name == "exception_name":
             return self.field(self.field(args[0], 0), 0)
         if name == "exception_type":

@@ -8,7 +8,7 @@ so it is done only while a budget lasts; after that, such rows go behind one sha
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.ir.lowering.builder import Builder
+from gvm.ir.lowering.builder import Builder, constant
 from gvm.ir.lowering.patterns import (
     CONTENTS,
     ITEM,
@@ -57,13 +57,14 @@ class Matcher:
     its switch, where they would keep jumps from entering a case directly.
     """
 
-    __slots__ = ("anchor", "budget", "builder", "failure", "leaves", "loaded", "position")
+    __slots__ = ("anchor", "budget", "builder", "fails", "failure", "leaves", "loaded", "position")
 
     def __init__(self, builder: Builder) -> None:
         self.builder = builder
         self.anchor: Body = builder.body
         self.position: int = len(builder.body.statements)
         self.failure: Join = new_join([])
+        self.fails: bool = False  # Some path leads to `failure`.
         self.leaves: list[list[Leaf]] = []
         self.loaded: list[Place] = []
         self.budget: int = 0
@@ -80,16 +81,13 @@ class Matcher:
             self.leaves.append([])
         self.budget = 32 + 4 * len(rows)
         self._match(rows[::-1], self.failure)
-        joins: list[Statement] = [Joins([self.failure], False)] if self.fails() else []
+        joins: list[Statement] = [Joins([self.failure], False)] if self.fails else []
         leaves = [self._share(leaves, joins) for leaves in self.leaves]
         for place in places:
             place.release()
         if joins:
             self.anchor.statements[self.position : self.position] = joins
         return leaves
-
-    def fails(self) -> bool:
-        return self.failure.number != 0
 
     def _share(self, leaves: list[Leaf], joins: list[Statement]) -> Leaf | None:
         if len(leaves) < 2:
@@ -148,7 +146,7 @@ class Matcher:
             place.atom = None
 
     def _fail(self, body: Body, failure: Join) -> None:
-        failure.number = 1
+        self.fails = self.fails or failure is self.failure
         body.exit = Jump(failure, [])
 
     def _match(self, pending: list[Row], failure: Join) -> None:
@@ -194,6 +192,7 @@ class Matcher:
         inner.failure = failure
         inner.leaves = [[] for _ in self.leaves]
         inner._match_in(self.builder.body, test.alternatives, failure)
+        self.fails = self.fails or (inner.fails and failure is self.failure)
         joins: list[Statement] = []
         leaf = self._share(inner.leaves[first.rule], joins)
         assert leaf is not None
@@ -314,7 +313,7 @@ class Matcher:
         """Leaves the builder where none of them was equal."""
         builder = self.builder
         for string in strings:
-            literal = Const(string, is_number)
+            literal = constant(string, is_number)
             otherwise = builder.branch(builder.operate("equal", [subject, literal], None))
             self._match_in(builder.body, cases[string], failure)
             builder.body = otherwise

@@ -10,7 +10,8 @@ from __future__ import annotations
 from gvm.frontend import typed
 from gvm.frontend.source import Span
 from gvm.ir.library import Library
-from gvm.ir.lowering.builder import Builder
+from gvm.ir.lowering.builder import Builder, constant
+from gvm.ir.lowering.equality import Comparer
 from gvm.ir.lowering.matching import Leaf, Matcher
 from gvm.ir.lowering.reshaping import chosen, concatenation, curried, leaning_right
 from gvm.ir.lowering.sequences import MAX_HELD_ITEMS, NIL, cons, is_inert, new_array, reverse
@@ -61,6 +62,12 @@ def _plain_variable(pattern: typed.Pattern) -> typed.Variable | None:
     return None
 
 
+def _new_thunk() -> Function:
+    thunk = new_function("", [], 0)
+    thunk.is_thunk = True
+    return thunk
+
+
 class Frame:
     """Where lowering was before it entered a function."""
 
@@ -73,17 +80,18 @@ class Frame:
 
 
 class Lowering(Builder):
-    __slots__ = ("outermost", "top_level", "workers")
+    __slots__ = ("comparer", "outermost", "top_level", "workers")
 
     def __init__(self, library: Library) -> None:
         Builder.__init__(self, library)
         self.workers: dict[int, Worker] = {}
         self.outermost: Body = self.body
+        self.comparer: Comparer = Comparer(self, self.body)
         self.top_level: list[typed.Variable] = []  # Bound outside every function and functor.
 
     def lower_unit(self, declarations: list[typed.Declaration], body: Body) -> None:
         self.body = self.outermost = body
-        self.top_level = []
+        self.comparer, self.top_level = Comparer(self, body), []
         self._declare_flat(declarations)
         self.wholes = {}
 
@@ -120,7 +128,7 @@ class Lowering(Builder):
             val = typed.Val(val.pattern, val.value.body, val.span)
         if _is_straight(val.value) and _plain_variable(val.pattern) is not None:
             return self._declare(val)
-        thunk = new_function("", [], 0)
+        thunk = _new_thunk()
         origin = thunk.origin = self.site(val.span)
         frame = self._enter(thunk, origin)
         variables = self._declare(val)
@@ -136,7 +144,7 @@ class Lowering(Builder):
     def _flat_value(self, expr: typed.Expr) -> Atom:
         if _is_straight(expr):
             return self.value(expr)
-        thunk = new_function("", [], 0)
+        thunk = _new_thunk()
         frame = self._enter(thunk, self.place)
         return self.call(CALL, [self._finish(thunk, self.value(expr), frame)], None)
 
@@ -155,7 +163,7 @@ class Lowering(Builder):
         matcher = Matcher(self)
         leaf = matcher.compile([self.value(declaration.value)], [[declaration.pattern]])[0]
         assert leaf is not None
-        if matcher.fails():
+        if matcher.fails:
             self.body = matcher.failure.body
             self.raise_builtin(_BIND, declaration.span)
         self._enter_leaf(leaf)
@@ -180,8 +188,8 @@ class Lowering(Builder):
 
     def _define(self, worker: Worker, fn: typed.Fn) -> None:
         function = worker.function
-        start = fn.span.start
-        origin = function.origin = Site(fn.span.source.name, start, function.var.name, start)
+        span = fn.span.original()
+        origin = function.origin = Site(span.source.name, span.start, function.var.name, span.start)
         frame = self._enter(function, origin)
         self._match(Matcher(self), worker.arguments(self), fn.rules, function.result, fn.span)
         self._leave(frame)
@@ -203,7 +211,7 @@ class Lowering(Builder):
         if span is not None:
             self.site(span)  # Where the tests of the patterns are.
         leaves = matcher.compile(subjects, [rule.patterns for rule in rules])
-        if matcher.fails():
+        if matcher.fails:
             self.body = matcher.failure.body
             if span is None:
                 self.body.exit = Raise(subjects[0], self.handler, None)
@@ -271,7 +279,7 @@ class Lowering(Builder):
         if isinstance(expr, typed.Apply):
             return self._apply(expr)
         if isinstance(expr, typed.Constant):
-            return Const(expr.value, expr.is_number)
+            return constant(expr.value, expr.is_number)
         if isinstance(expr, typed.Select):
             return self.field(self.value(expr.record), expr.index)
         if isinstance(expr, typed.Record):
@@ -363,11 +371,21 @@ class Lowering(Builder):
         argument = self.record(list(function.params)) if spread else function.params[0]
         return self._finish(function, self._apply_operator(operator, argument, None), frame)
 
+    def _apply_primitive(
+        self, primitive: typed.Primitive, args: list[Atom], site: Site | None
+    ) -> Atom:
+        if primitive.name != "equal" and primitive.name != "not_equal":
+            return self.primitive(primitive.name, args, site)
+        if primitive.name == "not_equal" and primitive.comparison == "identical":
+            return self.operate("not_identical", args, None)
+        is_equal = self.comparer.equal(primitive.comparison, args[0], args[1])
+        return is_equal if primitive.name == "equal" else self.operate("not", [is_equal], None)
+
     def _apply_operator(self, operator: typed.Expr, argument: Atom, site: Site | None) -> Atom:
         if isinstance(operator, typed.Primitive):
             count = len(PRIMITIVES[operator.name].parameters)
             args = [argument] if count == 1 else self.fields(argument, count)
-            return self.primitive(operator.name, args, site)
+            return self._apply_primitive(operator, args, site)
         if isinstance(operator, typed.ConstructorValue):
             return self.construct(operator.constructor, argument, site)
         assert isinstance(operator, typed.ExceptionValue)
@@ -398,7 +416,7 @@ class Lowering(Builder):
         elif isinstance(head, typed.Primitive) and len(PRIMITIVES[head.name].parameters) > 1:
             apply = waiting.pop()
             args = self._spread(apply.argument, len(PRIMITIVES[head.name].parameters))
-            result = self.primitive(head.name, args, self.site(apply.span))
+            result = self._apply_primitive(head, args, self.site(apply.span))
         elif isinstance(head, (typed.Primitive, typed.ConstructorValue, typed.ExceptionValue)):
             apply = waiting.pop()
             result = self._apply_operator(head, self.value(apply.argument), self.site(apply.span))

@@ -6,8 +6,8 @@ Real arithmetic is left alone, since it depends on the rounding mode at run time
 
 from __future__ import annotations
 
-from gvm.ir.nodes import PRIMITIVE, Atom, Const, Let, Var
-from gvm.primitives.entry import PURE
+from gvm.ir.nodes import PRIMITIVE, Atom, Const, Let, Var, representation_of
+from gvm.primitives.entry import INTEGER, PURE, WORD64
 
 _BITS = 63
 _MASK = (1 << _BITS) - 1
@@ -18,7 +18,7 @@ _DIVISIONS = frozenset(["int_div", "int_mod", "int_quot", "int_rem", "word_div",
 _COMMUTATIVE = frozenset(
     [
         *("int_add", "int_mul", "word_add", "word_mul", "word_and", "word_or", "word_xor"),
-        *("equal", "not_equal", "identical", "not_identical"),
+        *("equal", "string_equal", "word64_equal", "identical", "not_identical"),
     ]
 )
 # The second argument that leaves the first as it is.
@@ -126,6 +126,8 @@ def _fold_unary(name: str, argument: Atom) -> Atom | None:
         return Const(0) if name == "is_small" else None
     if isinstance(value, float):
         return Const(-value) if name == "real_negate" else None
+    if not isinstance(value, int):
+        return None
     if name == "is_small":
         return Const(1)
     if name == "not":
@@ -136,8 +138,6 @@ def _fold_unary(name: str, argument: Atom) -> Atom | None:
 
 
 def _fold_with_number(let: Let, left: Atom, right: int) -> Atom | None:
-    if let.name == "equal" or let.name == "not_equal":
-        let.name = "identical" if let.name == "equal" else "not_identical"
     name = let.name
     if isinstance(left, Const) and isinstance(left.value, int):
         result = _on_words(name, left.value & _MASK, right & _MASK)
@@ -156,6 +156,18 @@ def _fold_with_number(let: Let, left: Atom, right: int) -> Atom | None:
     return None
 
 
+def _specialise_equality(let: Let) -> None:
+    """Inlining can reveal what a polymorphic function compares."""
+    for arg in let.args:
+        known = representation_of(arg)
+        if known == INTEGER:
+            let.name = "identical"
+        elif known == WORD64:
+            let.name = "word64_equal"
+        elif isinstance(arg, Const) and isinstance(arg.value, bytes) and not arg.is_number:
+            let.name = "string_equal"
+
+
 def fold_primitive(let: Let) -> Atom | None:
     """Its result, if that is known. Otherwise `let` may have become a simpler primitive."""
     args = let.args
@@ -163,6 +175,8 @@ def fold_primitive(let: Let) -> Atom | None:
         return _fold_unary(let.name, args[0])
     if len(args) != 2:
         return None
+    if let.name == "equal":
+        _specialise_equality(let)
     if isinstance(args[0], Const) and isinstance(args[1], Var) and let.name in _COMMUTATIVE:
         args.reverse()
     right = args[1]

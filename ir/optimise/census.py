@@ -29,6 +29,7 @@ from gvm.ir.nodes import (
     Statement,
     Switch,
     Var,
+    fresh_like,
     new_block,
     new_join,
 )
@@ -92,11 +93,11 @@ class Census:
         self._start(var)
         if var.uses == 0:
             var.place = body
-            var.number = self.owner
+            var.owner = self.owner
         elif var.place is not body:
             var.place = None
-            if var.number != self.owner:
-                var.number = -1
+            if var.owner != self.owner:
+                var.owner = -1
         var.uses += 1
 
     def count_group(self, group: Functions) -> None:
@@ -156,12 +157,12 @@ class Census:
             self.size += 1
             self._use(exit.exception, body)
             if exit.handler is not None:
-                exit.handler.number = self.epoch
+                exit.handler.entered_in = self.epoch
         return has_handler
 
     def _jump(self, jump: Jump, body: Body) -> None:
         join = jump.join
-        join.number = self.epoch
+        join.entered_in = self.epoch
         if self.function is not None and join is self.function.result:
             self.function.returns = True
             if new_block(jump.args[0]) is not None:
@@ -192,14 +193,14 @@ class Census:
         self.region = region
         if statement.is_loop and len(statement.joins) == 1:
             join = statement.joins[0]
-            statement.is_loop = join.is_loop = join.number == self.epoch
+            statement.is_loop = join.is_loop = join.entered_in == self.epoch
         for join in statement.joins:
-            join.number = 0  # What follows counts entries alone.
+            join.entered_in = 0  # What follows counts entries alone.
 
     def _joins(self, statement: Joins) -> bool:
         is_entered = False
         for join in statement.joins:
-            is_entered = is_entered or join.number == self.epoch
+            is_entered = is_entered or join.entered_in == self.epoch
             if not join.is_loop and not join.is_handler:
                 join.params = [param for param in join.params if param.uses]
         if statement.joins and not is_entered:
@@ -221,12 +222,12 @@ class Census:
         for arg in let.args:
             self._use(arg, home)
         if let.handler is not None:
-            let.handler.number = self.epoch
+            let.handler.entered_in = self.epoch
         if op in (CALL, APPLY) and self.function is not None:
             self.function.makes_calls = True
         first = let.args[0] if let.args else None
         if op == PRIMITIVE and let.name == "ref_new":
-            if var.uses == var.projections and var.number == self.owner and not has_handler:
+            if var.uses == var.projections and var.owner == self.owner and not has_handler:
                 self.local_refs.add(var)
         elif op == PRIMITIVE and let.name != "ref_get" and let.name != "ref_set":
             note_masked_uses(let)
@@ -308,7 +309,7 @@ class Census:
         self.function, self.owner, self.region, self.loop = outer, owner, region, loop
 
     def _enter_by_loop(self, function: Function, loop: Join) -> None:
-        function.params = [Var(param.name) for param in loop.params]
+        function.params = [fresh_like(param) for param in loop.params]
         function.body = Body([Joins([loop], True)], Jump(loop, list(function.params)))
         function.static = 0
         for index, param in enumerate(function.params):

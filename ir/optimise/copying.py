@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from gvm.ir.nodes import (
     CALL,
+    PRIMITIVE,
     Atom,
     Body,
     Exit,
@@ -20,10 +21,12 @@ from gvm.ir.nodes import (
     Statement,
     Switch,
     Var,
+    fresh_like,
     new_body,
     new_function,
     resolve,
 )
+from gvm.primitives import PRIMITIVES
 from gvm.primitives.entry import RAISES
 
 
@@ -75,13 +78,13 @@ class Copier:
         self.variables.append(var)
 
     def fresh(self, var: Var) -> Var:
-        copy = Var(var.name)
+        copy = fresh_like(var)
         self.substitute(var, copy)
         return copy
 
     def declare(self, function: Function) -> Function:
         copy = new_function(function.var.name, [], function.spread)
-        copy.is_functor = function.is_functor
+        copy.is_functor, copy.is_thunk = function.is_functor, function.is_thunk
         copy.is_recursive = function.is_recursive
         copy.is_unrolled = function.is_unrolled
         copy.size = function.size
@@ -171,12 +174,16 @@ def nest_origins(body: Body, call: Let) -> None:
             nest_origins(arm, call)
 
 
+def _may_raise(let: Let) -> bool:
+    return let.effect >= RAISES and (let.op != PRIMITIVE or PRIMITIVES[let.name].raises)
+
+
 def adopt(body: Body, call: Let) -> None:
     """Make exceptions that would leave `body` go to the handler of `call`, by way of its site."""
     handler, site = call.handler, call.site
     for statement in body.statements:
         if isinstance(statement, Let):
-            if statement.effect >= RAISES and statement.name != "ref_set":
+            if _may_raise(statement):
                 statement.site = _within(statement.site, site)
                 if statement.handler is None:
                     statement.handler = handler

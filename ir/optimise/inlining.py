@@ -3,14 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.ir.nodes import (
-    Atom,
-    Const,
-    Function,
-    Jump,
-    Var,
-    new_block,
-)
+from gvm.ir.nodes import Atom, Const, Function, Jump, Var, new_block
 
 # How often a call is likely to run.
 RARELY = 0  # On the way to an exception, or at top level.

@@ -7,6 +7,8 @@ and a callee is always at its best before a caller decides whether to inline it.
 
 from __future__ import annotations
 
+import os
+
 from gvm.ir.library import Library
 from gvm.ir.nodes import (
     APPLY,
@@ -16,16 +18,17 @@ from gvm.ir.nodes import (
     READY,
     STORED,
     Atom,
+    Body,
     Function,
     Functions,
     Joins,
     Jump,
     Let,
+    Program,
     Statement,
     TopLevel,
     Var,
     bound_by,
-    is_thunk,
     resolve,
 )
 from gvm.ir.optimise.census import Census
@@ -61,19 +64,8 @@ def _is_worth_splicing(thunk: Function, result: Atom) -> bool:
     return len(statements) <= _MAX_SPLICED and not [s for s in statements if not isinstance(s, Let)]
 
 
-def _count(group: Functions) -> Census:
-    census = Census()
-    census.count_group(group)
-    if census.local_refs:
-        Promoter(census.local_refs).group(group)
-        census = Census()
-        census.count_group(group)
-        census.is_stale = True
-    return census
-
-
 class Optimiser(Definitions):
-    __slots__ = ("expansion", "folder", "is_profiled", "library", "order", "placed")
+    __slots__ = ("expansion", "folder", "is_profiled", "is_verified", "library", "order", "placed")
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -82,6 +74,13 @@ class Optimiser(Definitions):
         self.placed: list[TopLevel] = []
         self.expansion: Expansion = Expansion()
         self.is_profiled: bool = False  # Then origins say where their code was inlined.
+        self.is_verified: bool = bool(os.environ.get("GVM_VERIFY_IR"))
+
+    def verify(self, stage: str, code: Body | Functions | Program) -> None:
+        if self.is_verified:
+            from gvm.ir.verifier import verify
+
+            verify(stage, code)
 
     def add_unit(self, statements: list[Statement]) -> list[TopLevel]:
         self.placed, self.expansion = [], Expansion()
@@ -104,17 +103,31 @@ class Optimiser(Definitions):
         assert top.statement is not None
         return top.statement
 
+    def _count(self, group: Functions) -> Census:
+        census = Census()
+        census.count_group(group)
+        self.verify("the census", group)
+        if census.local_refs:
+            Promoter(census.local_refs).group(group)
+            self.verify("promoting refs", group)
+            census = Census()
+            census.count_group(group)
+            census.is_stale = True
+        return census
+
     def _optimise(self, group: Functions) -> None:
-        _count(group)
+        self._count(group)
         budget = Budget(sum([function.size for function in group.functions]))
         for _ in range(_MAX_ROUNDS):
             simplifier = Simplifier(self, budget, self.is_profiled)
             simplifier.group(group)
-            census = _count(group)
+            self.verify("the simplifier", group)
+            census = self._count(group)
             if not census.is_stale and not simplifier.changed:
                 if not [function for function in census.recursive if unroll(function)]:
                     break
-                _count(group)
+                self.verify("unrolling", group)
+                self._count(group)
 
     def _place(self, statement: Statement, state: int) -> None:
         top = TopLevel(statement, self.order, state)
@@ -150,7 +163,7 @@ class Optimiser(Definitions):
             return None
         if function.is_functor and top.state == LOWERED:
             return self._apply_functor(function, call.args[1])
-        return self._splice(function, top, call.var.name) if is_thunk(function) else None
+        return self._splice(function, top, call.var.name) if function.is_thunk else None
 
     def _apply_functor(self, functor: Function, argument: Atom) -> Atom | None:
         if not self.expansion.enter(functor):

@@ -24,7 +24,9 @@ from gvm.ir.nodes import (
     Var,
     append_let,
     new_block,
+    representation_of,
 )
+from gvm.primitives.entry import ANY, REAL
 
 # The types of their fields differ from one value to the next, and a parameter must have one type.
 _VARYING = (EXCEPTION_NAME, STRUCTURE_NAME)
@@ -41,6 +43,13 @@ def jump_of(body: Body) -> Jump:
     return body.exit
 
 
+def param_for(argument: Atom, name: str) -> Var:
+    """A parameter of the same type. An integer says little: it may be `nil`, or a small IntInf."""
+    param, known = Var(name), representation_of(argument)
+    param.representation = known if known >= REAL else ANY
+    return param
+
+
 def _are_same(a: Atom, b: Atom) -> bool:
     if isinstance(a, Const) and isinstance(b, Const):
         return isinstance(a.value, int) and isinstance(b.value, int) and a.value == b.value
@@ -54,8 +63,8 @@ def _only_value(join: Join, param: Var, args: list[Atom]) -> Atom | None:
             only = arg
         elif only is not None and arg is not param and not _are_same(only, arg):
             return None
-    # The simplifier numbers joins and variables as it meets them.
-    if isinstance(only, Var) and only.top is None and only.number > join.number:
+    # A variable that is bound after the join is declared is not in scope in its body.
+    if isinstance(only, Var) and only.top is None and only.bound_at > join.declared_at:
         return None
     return only
 
@@ -134,9 +143,9 @@ def improve_params(join: Join) -> list[Statement]:
             continue
         model = _block_to_unpack(join, param, args)
         if model is not None:
-            fields = [Var(param.name) for _ in model.args]
+            fields = [param_for(arg, param.name) for arg in model.args]
             for field in fields:
-                field.number = param.number
+                field.bound_at = param.bound_at
             _unpack(join, param, index, fields)
             params[index : index + 1] = fields
             rebuilt = _define(param, model.op, list(fields), model.number, model.name)

@@ -17,6 +17,7 @@ from gvm.ir.nodes import (
     Switch,
     Var,
 )
+from gvm.ir.optimise.parameters import param_for
 from gvm.primitives.entry import PURE
 
 _MAX_IN_SCOPE = 48  # Every join in their scope gets a parameter for each, for a while.
@@ -39,7 +40,7 @@ class Promoter:
                 if statement.op == PRIMITIVE and statement.args:
                     self._primitive(statement, contents)
             elif isinstance(statement, Joins):
-                self._joins(statement, list(contents))
+                self._joins(statement, contents)
             elif isinstance(statement, Functions):
                 self.group(statement)
         exit = body.exit
@@ -49,11 +50,12 @@ class Promoter:
         elif isinstance(exit, Jump) and exit.join in self.carried:
             exit.args = exit.args + [contents[ref] for ref in self.carried[exit.join]]
 
-    def _joins(self, statement: Joins, refs: list[Atom]) -> None:
+    def _joins(self, statement: Joins, contents: dict[Atom, Atom]) -> None:
+        refs = list(contents)
         for join in statement.joins:
             self.carried[join] = refs
         for join in statement.joins:
-            params = [Var(ref.name) for ref in refs if isinstance(ref, Var)]
+            params = [param_for(contents[ref], ref.name) for ref in refs if isinstance(ref, Var)]
             join.params = join.params + params
             self._body(join.body, dict(zip(refs, params, strict=True)))
 

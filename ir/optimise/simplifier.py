@@ -27,7 +27,7 @@ from gvm.ir.nodes import (
     Raise,
     Switch,
     Var,
-    is_thunk,
+    fresh_like,
     new_body,
     new_join,
     resolve,
@@ -78,7 +78,7 @@ class Simplifier(Folder):
         self.frequency: int = RARELY
         self.results: Results = Results()
         self.size: int = 0
-        # Joins and variables get rising numbers, above any that a census gives.
+        # Joins and variables get rising times, later than those of any earlier walk.
         _clock[0] += 1 << 32
         self.start: int = _clock[0]
         self.clock: int = self.start
@@ -89,12 +89,12 @@ class Simplifier(Folder):
 
     def _bind(self, params: list[Var]) -> None:
         for param in params:
-            param.number = self._tick()
+            param.bound_at = self._tick()
             param.definition = None
 
     def group(self, group: Functions) -> None:
         for function in group.functions:
-            function.var.number = self._tick()
+            function.var.bound_at = self._tick()
             function.is_settled = False
         for function in group.functions:
             self._function(function)
@@ -105,9 +105,9 @@ class Simplifier(Folder):
         results = self.results
         frequency, outer, memory = self.frequency, results.function, results.memory
         results.enter_function()
-        if not is_thunk(function):
+        if not function.is_thunk:
             self.frequency = OFTEN if function.is_recursive else max(frequency, SOMETIMES)
-        function.result.number = self._tick()
+        function.result.declared_at = self._tick()
         self._bind(function.params)
         source, function.body = function.body, new_body()
         function.body.region = function.result
@@ -152,7 +152,7 @@ class Simplifier(Folder):
             callee = self.function(args[0])
             if callee is not None:
                 return self._call(let, callee, source, out)
-        elif let.op == PRIMITIVE and (let.name == "equal" or let.name == "not_equal"):
+        elif let.op == PRIMITIVE and let.name == "equal":
             callee = compare_fields(let)
             if callee is not None:
                 return self._inline(let, callee, [], source, out)
@@ -168,7 +168,7 @@ class Simplifier(Folder):
 
     def _emit(self, let: Let, out: Body) -> None:
         let.var.definition = let
-        let.var.number = self._tick()
+        let.var.bound_at = self._tick()
         self.results.note_effect(let)
         self.size += 2 if let.op == CALL or let.op == APPLY else 1
         out.statements.append(let)
@@ -207,7 +207,9 @@ class Simplifier(Folder):
                 if shared is not None and shared is not continuation:
                     return None
                 shared = continuation
-        is_in_scope = shared is not None and (shared.copy is not None or shared.number > self.start)
+        is_in_scope = shared is not None and (
+            shared.copy is not None or shared.declared_at > self.start
+        )
         return shared if is_in_scope else None
 
     def _arguments(self, call: Let, callee: Function, out: Body) -> list[Atom]:
@@ -295,7 +297,7 @@ class Simplifier(Folder):
 
     def _declare(self, statement: Joins, out: Body) -> Declared:
         for join in statement.joins:
-            join.number = self._tick()
+            join.declared_at = self._tick()
             join.is_loop = statement.is_loop
             join.jumps = []
         out.statements.append(statement)
@@ -352,7 +354,7 @@ class Simplifier(Folder):
         if arms is None:
             return
         for arm in arms.values():
-            arm.params = [Var(name.name) for name in names]
+            arm.params = [fresh_like(name) for name in names]
             declared.statement = Joins([arm], False)
             declared.body.statements.insert(declared.position, declared.statement)
             self._finish_join(arm, names, declared)
@@ -445,7 +447,7 @@ class Simplifier(Folder):
         arm = join.arms.get(index)
         if arm is None:
             arm = join.arms[index] = Join(join.params, switch.arms[index])
-            arm.number = join.number
+            arm.declared_at = join.declared_at
             switch.arms[index] = Body([], Jump(arm, list(join.params)))
             self.changed = True
         return arm

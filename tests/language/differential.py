@@ -1,47 +1,69 @@
-"""Runs random programs on the reference interpreter, the VM and C, and shrinks any disagreement.
+"""Runs random programs on each back end, and shrinks any that differs from the reference.
 
-    python tests/language/differential.py FIRST LAST [DECLARATIONS]
+    python tests/language/differential.py FIRST LAST [--backends=vm,c,lua,luajit,js] [--verify]
 
-Programs are joined into batches, since starting the tools costs more than running one program.
+Programs are joined into batches, and each batch runs in a fork of this process, which has the
+compiler and the reference's Basis loaded. The VM and C take turns with the collectors.
 """
 
+import argparse
+import os
+import signal
 import sys
+import tempfile
+import traceback
 from pathlib import Path
 
-sys.path.extend(map(str, Path(__file__).resolve().parents[1:3]))
+sys.path.append(str(Path(__file__).resolve().parents[2]))
 
-from random_programs import generate
+from random_programs import declarations
 from random_types import PRELUDE
 
-from support import COLLECTORS, run_sml
+from gvm.backends.settings import SCRIPTS, Settings
+from gvm.backends.target import target_for
+from gvm.compile import building
+from gvm.gc.registry import BUILT_IN as COLLECTORS
+from gvm.program import Request, Text
+from gvm.session import runner
+from gvm.session.incremental import Session
 
-DECLARATIONS_IN_A_BATCH = 100
-# Inlined at each use, the printing would be most of what the C compiler is given.
-START = PRELUDE + "".join(
-    f"val {name} = hidden {name}\n" for name in ("report", "note", "showReal", "clip")
-)
-
-
-def declarations_of(seed, count):
-    """Lines that are indented go on with the declaration before them."""
-    declarations = []
-    for line in generate(seed, count).removeprefix(PRELUDE).splitlines(keepends=True):
-        if line.startswith(" ") and declarations:
-            declarations[-1] += line
-        else:
-            declarations.append(line)
-    return declarations
+SECONDS_FOR_A_BATCH = 300
 
 
-def results(declarations, collector):
-    text = START + "".join(declarations)
-    stressed = [f"--gc={collector}", "--gc-stress"]
-    for options in (["--backend=reference"], stressed, ["--backend=c", *stressed]):
-        yield run_sml(text, "--no-cache", *options, timeout=600)
+def in_child(work):
+    """The exit status and the output of a process that does `work`."""
+    with tempfile.TemporaryFile() as output:
+        child = os.fork()
+        if child == 0:
+            try:
+                signal.alarm(SECONDS_FOR_A_BATCH)
+                os.dup2(output.fileno(), sys.stdout.fileno())
+                os._exit(work().kind != "finished")
+            except BaseException:
+                traceback.print_exc(limit=-3)
+                os._exit(2)
+        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        output.seek(0)
+        return status, output.read()
 
 
-def disagree(declarations, collector):
-    return len({result[:2] for result in results(declarations, collector)}) > 1
+def request_for(texts):
+    return Request([Text("random.sml", (PRELUDE + "\n".join(texts)).encode())])
+
+
+def result_on(settings, texts):
+    def ignore(_warning):
+        pass
+
+    def execute(path):
+        if settings.backend == "vm":
+            return runner.prepare(request_for(texts), settings, False, ignore).run()
+        building.build(request_for(texts), settings, path, ignore)
+        command, variables = target_for(settings.backend).invocation(path, settings)
+        return os.execve(command[0], command, os.environ | variables)
+
+    with tempfile.TemporaryDirectory() as folder:
+        return in_child(lambda: execute(f"{folder}/program"))
 
 
 def shrink(parts, fails):
@@ -55,30 +77,60 @@ def shrink(parts, fails):
     return parts
 
 
-def check(seeds, count):
-    """A small program on which the back ends disagree, or None."""
-    collector = COLLECTORS[seeds[0] // len(seeds) % len(COLLECTORS)]
-    batch = [declaration for seed in seeds for declaration in declarations_of(seed, count)]
-    reference, *others = results(batch, collector)
-    assert reference.status == 0, reference.err
-    assert reference.out.count("\n") == "".join(batch).count("val () = report")
-    if all(other[:2] == reference[:2] for other in others):
-        return None
-    small = shrink(batch, lambda rest: disagree(rest, collector))
-    return f"(* --gc={collector} --gc-stress *)\n{START}{''.join(small)}"
+class Oracle:
+    def __init__(self):
+        self.session = Session(Settings(backend="reference"))
+        runner.compiled(request_for([]), use_cache=False)  # So that no child imports the compiler.
+
+    def result(self, texts):
+        return in_child(lambda: self.session.run(self.session.check(request_for(texts))))
+
+    def refutes(self, settings, texts):
+        expected = self.result(texts)
+        return expected[0] == 0 and result_on(settings, texts) != expected
+
+    def smallest_failure(self, settings, programs):
+        with open(os.devnull, "w") as nowhere:  # Most attempts do not compile.
+            os.dup2(nowhere.fileno(), sys.stderr.fileno())
+        programs = shrink(programs, lambda rest: self.refutes(settings, joined(rest)))
+        return shrink(joined(programs), lambda rest: self.refutes(settings, rest))
 
 
-def main(first, last, count=24):
-    step = max(1, DECLARATIONS_IN_A_BATCH // count)
-    for start in range(first, last + 1, step):
-        seeds = range(start, min(start + step, last + 1))
-        program = check(seeds, count)
-        if program is not None:
-            print(program)
-            return 1
-        print(f"seeds {first} to {seeds[-1]} agree", file=sys.stderr)
+def joined(programs):
+    return [text for program in programs for text in program]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("first", type=int)
+    parser.add_argument("last", type=int)
+    parser.add_argument("--backends", default="vm,c,lua,luajit,js")
+    parser.add_argument("--size", type=int, default=4, help="declarations in a program")
+    parser.add_argument("--depth", type=int, default=3, help="of an expression")
+    parser.add_argument("--batch", type=int, default=50, help="programs in a batch")
+    parser.add_argument("--verify", action="store_true", help="check the IR after each pass")
+    options = parser.parse_args()
+    backends = options.backends.split(",")
+    changes_rounding = not set(backends) & set(SCRIPTS)  # No script host has rounding modes.
+    if options.verify:
+        os.environ["GVM_VERIFY_IR"] = "1"
+    oracle = Oracle()
+    for turn, start in enumerate(range(options.first, options.last + 1, options.batch)):
+        seeds = range(start, min(start + options.batch, options.last + 1))
+        programs = [declarations(s, options.size, options.depth, changes_rounding) for s in seeds]
+        expected = oracle.result(joined(programs))
+        assert expected[0] == 0 and expected[1], f"the reference fails on the batch from {start}"
+        for backend in backends:
+            collector = COLLECTORS[turn % len(COLLECTORS)]
+            settings = Settings(backend=backend, collector=collector, stress=backend not in SCRIPTS)
+            if result_on(settings, joined(programs)) != expected:
+                print(f"(* Seeds {start} to {seeds[-1]}: --backend={backend} --gc={collector} *)")
+                sys.stdout.flush()
+                print(PRELUDE + "\n".join(oracle.smallest_failure(settings, programs)))
+                return 1
+    print(f"{options.last + 1 - options.first} programs agree on {options.backends}")
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    sys.exit(main())

@@ -1,366 +1,246 @@
-"""Seeded random programs that are well typed, always end, and print all that they compute.
+"""Seeded random programs of several declarations and modules, which print all that they compute.
 
-Loops count down from small numbers, and no function is stored in anything mutable, so nothing
-recurses without bound. `python tests/language/random_programs.py SEED` prints one program.
+Every datatype is called `t` and draws on the same few constructor names, and most are near copies
+of another, so that a compiler which takes a name or a shape for an identity goes wrong.
+`python tests/language/random_programs.py SEED` prints one program.
 """
 
-import itertools
-import random
 import sys
 
 import random_types as types
-from random_types import BOOL, EXN, INT, PRODUCTS, REAL, STRING, UNIT, Type
+from random_expressions import Expressions
+from random_types import BOOL, EXN, PRODUCTS, Type
+
+_CONSTRUCTORS = ["A", "B", "Entry", "Z"]
+# In the text of a datatype: the datatype itself, and a type that a functor is given.
+_SELF, _ITEM = Type("t"), Type("item")
 
 
-def generate(seed, declarations=24):
-    return _Generator(seed).program(declarations)
+def declarations(seed, count=4, depth=3, changes_rounding=False):
+    """The texts of a program's top-level declarations, which follow `random_types.PRELUDE`."""
+    return _Program(seed, changes_rounding).generate(count, depth)
 
 
-class _Generator:
-    """A scope is a list of names with their types. Every expression made is atomic."""
+def generate(seed, count=24, depth=4):
+    return types.PRELUDE + "\n".join(declarations(seed, count, depth)) + "\n"
 
-    def __init__(self, seed):
-        self.random = random.Random(seed)
-        self.serials = itertools.count()
-        self.pool = [INT] * 6 + [BOOL, REAL, STRING, self.pick(list(types.CONSTANTS))]
-        # Each datatype's constructors with their arguments' types; the first does not recurse.
-        self.constructors = {EXN: [("Div", None), ("Overflow", None), ("Fail", STRING)]}
 
-    def pick(self, choices):
-        return self.random.choice(choices)
+def _replacing(cases, old, new):
+    return [(name, argument and argument.replacing(old, new)) for name, argument in cases]
 
-    def chance(self, probability):
-        return self.random.random() < probability
 
-    def between(self, low, high):
-        return range(self.random.randint(low, high))
+def _spelled(cases):
+    return " | ".join(f"{name} of {argument}" if argument else name for name, argument in cases)
 
-    def fresh(self, stem="x"):
-        return f"{stem}{next(self.serials)}"
 
-    def program(self, count):
-        lines = [types.PRELUDE]
-        for _ in range(3):
+class _Program(Expressions):
+    def __init__(self, seed, changes_rounding):
+        super().__init__(seed, changes_rounding)
+        self.texts = []
+        self.scope = []
+        self.datatypes = {}  # For each: its structure, and its cases in terms of `_SELF`.
+
+    def generate(self, count, depth):
+        for _ in range(1 + count // 10):
             self.pool += [self.new_type(), self.new_type()]
-            lines += [self.datatype(), self.exception()]
-        scope = []
+            cases = self.new_cases()
+            self.datatype(cases)
+            self.datatype(self.look_alike(cases))
+            self.exception()
+        forms = [self.top_value, self.top_function, self.functor, self.structure]
+        forms += [self.conversion, self.conversion, self.top_expression, self.top_expression]
         for _ in range(count):
-            text, bound = self.pick([self.top_value, self.function, self.function, self.functor])(
-                scope, 4
-            )
-            scope += bound
-            lines += [text, *[self.report(name, ty) for name, ty in bound if self.chance(0.5)]]
-            ty = self.pick(self.pool)
-            lines.append(self.report(self.expression(ty, scope, 4), ty))
-        return "\n".join(lines) + "\n"
+            bound = self.pick(forms)(depth)
+            self.scope += bound
+            for name, ty in bound:
+                if self.chance(0.5):
+                    self.report(name, ty)
+        return self.texts
 
     def report(self, text, ty):
-        return f"val () = report (fn () => {types.shower(ty, self.constant)} ({text} : {ty}))"
+        shower = types.shower(ty, self.constant)
+        self.texts.append(f"val () = report (fn () => {shower} ({text} : {ty}))")
 
-    # Types.
+    # Datatypes. Their cases are pairs of a name and an argument's type; the first does not recurse.
 
-    def new_type(self):
-        kind = self.pick(
-            ["tuple", "tuple", "record", "fn", "list", "option", "ref", "vector", "array"]
+    def new_cases(self):
+        names = self.random.sample(_CONSTRUCTORS, self.random.randint(1, len(_CONSTRUCTORS)))
+        return [(name, self.new_argument(index > 0)) for index, name in enumerate(names)]
+
+    def new_argument(self, may_recurse):
+        plain, other = self.first_order_type(), self.first_order_type()
+        choices = [None, plain, Type("tuple", (plain, other)), Type("record", (plain, other))]
+        if may_recurse:
+            shapes = [(plain, _SELF), (_SELF, plain), (_SELF, plain, _SELF)]
+            choices += [None, _SELF, Type("list", (_SELF,)), Type("tuple", self.pick(shapes))]
+        return self.pick(choices)
+
+    def look_alike(self, cases):
+        """Dropping or adding a constructor renumbers the others, or changes their layout."""
+        kept = cases[:1] + [case for case in cases[1:] if self.chance(0.5)]
+        unused = [name for name in _CONSTRUCTORS if name not in dict(kept)]
+        if unused and self.chance(0.4):
+            kept.append((self.pick(unused), self.new_argument(True)))
+        return kept
+
+    def datatype(self, cases):
+        name, text = self.fresh("S"), f"datatype t = {_spelled(cases)}"
+        item = cases[0][1]
+        form = self.pick(
+            ["plain", "redeclared", "sealed"] + ["polymorphic", "functor"] * bool(item)
         )
-        if kind in PRODUCTS:
-            return Type(kind, tuple(self.pick(self.pool) for _ in self.between(2, 4)))
-        if kind == "fn":
-            return Type(kind, (self.pick(self.pool), self.pick(self.pool)))
-        return Type(kind, (self.first_order_type(),))
+        ty = Type(f"{name}.t")
+        if form == "plain":
+            self.texts.append(f"structure {name} = struct {text} end")
+        elif form == "redeclared":
+            self.texts.append(f"{text} structure {name} = struct datatype t = datatype t end")
+        elif form == "sealed":
+            self.texts.append(f"structure {name} :> sig {text} end = struct {text} end")
+        elif form == "polymorphic":
+            general = _replacing(_replacing(cases, item, Type("'a")), _SELF, Type("'a t"))
+            self.texts.append(f"structure {name} = struct datatype 'a t = {_spelled(general)} end")
+            ty = Type(f"{item} {name}.t")
+        else:
+            self.datatypes_from_functor(_replacing(cases, item, _ITEM), item)
+            return
+        self.add_datatype(ty, name, cases)
 
-    def first_order_type(self):
-        return self.pick([ty for ty in self.pool if not ty.contains("fn")])
+    def datatypes_from_functor(self, cases, item):
+        functor = self.fresh("F")
+        body = f"struct datatype t = {_spelled(cases)} end"
+        items = (item, self.pick([item, self.first_order_type()]))
+        keyword = "eqtype" if all(map(self.admits_equality, items)) else "type"
+        self.texts.append(f"functor {functor} ({keyword} item) = {body}")
+        for given in items:
+            name = self.fresh("S")
+            if keyword == "type":
+                self.without_equality.add(f"{name}.t")
+            self.texts.append(f"structure {name} = {functor} (type item = {given})")
+            self.add_datatype(Type(f"{name}.t"), name, _replacing(cases, _ITEM, given))
 
-    def datatype(self):
-        ty = Type(self.fresh("t"))
-        constructors = []
-        for index in self.between(1, 5):
-            plain = self.first_order_type()
-            choices = [None, plain, plain] + [Type("tuple", (plain, ty)), ty] * (index > 0)
-            constructors.append((self.fresh(self.pick("ACZ")), self.pick(choices)))
-        self.constructors[ty] = constructors
+    def add_datatype(self, ty, structure, cases):
+        self.datatypes[ty] = structure, cases
+        self.constructors[ty] = [(f"{structure}.{n}", a) for n, a in _replacing(cases, _SELF, ty)]
         self.pool += [ty, ty]
+        show = types.shower(ty, self.constant)
         clauses = [
-            f'show_{ty} ({name} x) = "{name} " ^ {types.shower(argument, self.constant)} x'
+            f'{show} ({name} x) = "{name} " ^ {types.shower(argument, self.constant)} x'
             if argument
-            else f'show_{ty} {name} = "{name}"'
-            for name, argument in constructors
+            else f'{show} {name} = "{name}"'
+            for name, argument in self.constructors[ty]
         ]
-        cases = [f"{name} of {argument}" if argument else name for name, argument in constructors]
-        return f"datatype {ty} = {' | '.join(cases)}\nfun {' | '.join(clauses)}"
+        self.texts.append(f"fun {' | '.join(clauses)}")
 
     def exception(self):
-        name, argument = self.fresh("E"), self.pick([None, self.first_order_type()])
-        self.constructors[EXN].append((name, argument))
-        return f"exception {name} of {argument}" if argument else f"exception {name}"
+        structure, argument = self.fresh("S"), self.pick([None, *self.arguments()])
+        self.constructors[EXN].append((f"{structure}.Entry", argument))
+        body = f"struct exception {_spelled([('Entry', argument)])} end"
+        self.texts.append(f"structure {structure} = {body}")
 
-    def admits_equality(self, ty):
-        if ty in self.constructors:
-            arguments = [argument for _, argument in self.constructors[ty] if argument]
-            parts = [a.parts[0] if a.contains(ty.kind) and a.parts else a for a in arguments]
-            return all(self.admits_equality(part) for part in parts if part != ty)
-        return ty.kind not in ("real", "fn") and all(map(self.admits_equality, ty.parts))
+    def arguments(self):
+        return [a for ty in self.datatypes for _, a in self.constructors[ty] if a]
 
-    # Declarations: each gives its text, and the names that it binds.
+    # Declarations. Each adds its text, and gives the names that it binds.
 
-    def top_value(self, scope, depth):
-        name, ty = self.fresh(), self.pick(self.pool)
-        value = self.expression(ty, scope, depth)
-        return f"val {name} : {ty} = {value} handle _ => {self.constant(ty)}", [(name, ty)]
+    def guarded(self, ty, scope, depth):
+        return f"{self.expression(ty, scope, depth)} handle _ => {self.constant(ty)}"
 
-    def value(self, scope, depth):
+    def total_value(self, scope, depth):
         ty, bound = self.pick(self.pool), []
-        pattern = self.pattern(ty, bound, 2, refutable=self.chance(0.03))
-        return f"val {pattern} : {ty} = {self.expression(ty, scope, depth)}", bound
+        pattern = self.pattern(ty, bound, 1, refutable=False)
+        return f"val {pattern} : {ty} = {self.guarded(ty, scope, depth)}", bound
 
-    def cell(self, scope, depth):
-        name, ty = self.fresh("r"), self.first_order_type()
-        value = self.expression(ty, scope, depth)
-        return f"val {name} : {ty} ref = ref {value}", [(name, Type("ref", (ty,)))]
+    def top_value(self, depth):
+        text, bound = self.total_value(self.scope, depth)
+        self.texts.append(text)
+        return bound
 
-    def function(self, scope, depth):
-        name, result = self.fresh("f"), self.pick(self.pool)
-        parameters = [self.parameter_type() for _ in range(self.pick([1, 1, 2, 3]))]
-        clauses = []
-        for refutable in [True] * self.pick([0, 0, 1, 2]) + [False]:
-            bound = []
-            heads = [f"({self.pattern(ty, bound, 2, refutable)} : {ty})" for ty in parameters]
-            body = self.expression(result, scope + bound, depth - refutable)
-            clauses.append(f"{name} {' '.join(heads)} : {result} = {body}")
-        for parameter in reversed(parameters):
-            result = Type("fn", (parameter, result))
-        return "fun " + "\n  | ".join(clauses), [(name, result)]
+    def top_function(self, depth):
+        text, bound = self.function(self.scope, depth)
+        self.texts.append(text)
+        return bound
 
-    def parameter_type(self):
-        return self.new_type() if self.chance(0.3) else self.pick(self.pool)
+    def top_expression(self, depth):
+        ty = self.pick(self.pool)
+        if self.chance(0.5):
+            self.report(self.expression(ty, self.scope, depth), ty)
+        else:  # Outside any function, where a top-level value may have its last use.
+            shower = types.shower(ty, self.constant)
+            value = self.guarded(ty, self.scope, depth)
+            self.texts.append(f'val () = print ({shower} ({value}) ^ "\\n") handle _ => ()')
+        return []
 
-    def functor(self, scope, depth):
+    def members(self, scope, depth):
+        value, bound = self.total_value(scope, depth - 1)
+        function, more = self.function(scope + bound, depth - 1)
+        return f"struct {value}\n  {function} end", bound + more
+
+    def structure(self, depth):
+        name = self.fresh("S")
+        body, bound = self.members(self.scope, depth)
+        shown = bound[self.chance(0.5) :]
+        signature = f"sig {' '.join(f'val {member} : {ty}' for member, ty in shown)} end"
+        self.texts.append(f"structure {name} {self.pick([':', ':>'])} {signature} = {body}")
+        return [(f"{name}.{member}", ty) for member, ty in shown]
+
+    def functor(self, depth):
         functor, given = self.fresh("F"), self.parameter_type()
-        inner = [*scope, ("given", given)]
-        first, bound = self.top_value(inner, depth - 1)
-        second, more = self.function(inner + bound, depth - 1)
-        lines = [f"functor {functor} (val given : {given}) = struct {first}\n  {second} end"]
+        body, bound = self.members([*self.scope, ("given", given)], depth)
+        self.texts.append(f"functor {functor} (val given : {given}) = {body}")
         exported = []
-        for _ in self.between(1, 2):
-            name = self.fresh("S")
-            argument = f"{self.expression(given, scope, 2)} handle _ => {self.constant(given)}"
-            lines.append(f"structure {name} = {functor} (val given : {given} = {argument})")
-            exported += [(f"{name}.{member}", ty) for member, ty in bound + more]
-        return "\n".join(lines), exported
+        for name in (self.fresh("S"), self.fresh("S")):
+            argument = f"val given : {given} = {self.guarded(given, self.scope, 1)}"
+            self.texts.append(f"structure {name} = {functor} ({argument})")
+            exported += [(f"{name}.{member}", ty) for member, ty in bound]
+        return exported
 
-    # Patterns.
+    # Conversions between types of one shape.
 
-    def pattern(self, ty, bound, depth, refutable):
-        def inner(part):
-            return self.pattern(part, bound, depth - 1, refutable)
+    def carriers(self, argument):
+        """The types that can hold just an `argument`, each with the constructor that does."""
+        found = [(argument, ""), (Type("option", (argument,)), "SOME")]
+        for ty, cases in self.constructors.items():
+            found += [(ty, name) for name, own in cases if own == argument] * (1 + (ty != EXN))
+        return found
 
-        if depth > 0 and self.chance(0.8):
-            if ty.kind in PRODUCTS:
-                whole = ty.gather([inner(part) for part in ty.parts])
-                return f"({self.binder(ty, bound)} as {whole})" if self.chance(0.2) else whole
-            if ty.kind == "ref" and self.chance(0.3):
-                return f"(ref {inner(ty.parts[0])})"
-        if refutable and depth >= 0 and self.chance(0.75):
-            if ty in types.CONSTANTS and ty != REAL:
-                return self.pick(types.CONSTANTS[ty].split())
-            if ty in self.constructors:
-                name, argument = self.pick(self.constructors[ty])
-                return f"({name} {inner(argument)})" if argument else name
-            if ty.kind == "option":
-                return "NONE" if self.chance(0.3) else f"(SOME {inner(ty.parts[0])})"
-            if ty.kind == "list":
-                if self.chance(0.5):
-                    return f"({inner(ty.parts[0])} :: {inner(ty)})"
-                return f"[{', '.join(inner(ty.parts[0]) for _ in self.between(0, 2))}]"
-        return "_" if self.chance(0.15) else self.binder(ty, bound)
-
-    def binder(self, ty, bound):
-        bound.append((self.fresh(), ty))
-        return bound[-1][0]
-
-    def rules(self, subject, result, scope, depth, exhaustive):
-        rules = []
-        for refutable in [True for _ in self.between(1, 4)] + [False] * exhaustive:
-            bound = []
-            pattern = self.pattern(subject, bound, 2, refutable)
-            rules.append(f"{pattern} => {self.expression(result, scope + bound, depth)}")
-        return " | ".join(rules)
-
-    # Expressions.
-
-    def constant(self, ty):
-        return self.build(ty, [], 0)
-
-    def expression(self, ty, scope, depth):
-        if self.chance(0.85 if depth <= 0 else 0.3):
-            uses = [(name, known) for name, known in scope if _yields(known, ty, depth > 0)]
-            if uses:
-                return self.use(*self.pick(self.pick([uses, uses[-3:]])), ty, scope, depth - 1)
-        if depth <= 0 or self.chance(0.15):
-            return self.build(ty, scope, depth)
-        forms = [self.operation] * 5 + [self.let, self.let, self.case, self.conditional]
-        forms += [self.effect, self.effect, self.handler, self.loop, self.polymorphic]
-        return f"({self.pick(forms)(ty, scope, depth - 1)})"
-
-    def use(self, text, known, wanted, scope, depth):
-        """Takes a value of type `known` apart, or applies it, until it has type `wanted`."""
-        if known == wanted:
-            return text
-        if known.kind == "fn":
-            text, known = f"{text} {self.expression(known.parts[0], scope, depth)}", known.parts[1]
-        elif known.kind in PRODUCTS:
-            fields = [i for i, part in enumerate(known.parts) if _yields(part, wanted, depth >= 0)]
-            index = self.pick(fields)
-            text, known = f"#{known.label(index)} ({text} : {known})", known.parts[index]
-        elif known.kind == "ref":
-            text, known = f"! {text}", known.parts[0]
+    def conversion(self, depth):
+        """A function that moves an argument from one constructor to another, and uses of it."""
+        argument = self.pick(self.arguments() or [self.first_order_type()])
+        (source, old), (target, new) = self.random.sample(self.carriers(argument), 2)
+        name, parts = self.fresh("convert"), "x"
+        if argument.kind in PRODUCTS and self.chance(0.8):
+            parts = argument.gather([self.fresh() for _ in argument.parts])
+        is_monomorphic = all(ty in self.datatypes and " " not in ty.kind for ty in (source, target))
+        if old and new and is_monomorphic and self.chance(0.3):
+            self.abstract_conversion(name, argument, (source, old), (target, new))
         else:
-            index = self.expression(INT, scope, -1) if self.chance(0.2) else self.pick("01")
-            text, known = f"{known.kind.title()}.sub ({text}, {index})", known.parts[0]
-        return self.use(f"({text})", known, wanted, scope, depth)
+            rest = f" | {name} _ = raise Div" * bool(old)
+            head = f"fun {name} ({old} {parts} : {source}) : {target}"
+            self.texts.append(f"{head} = {new} {parts}{rest}")
+        value = self.expression(argument, self.scope, depth - 2)
+        converted = f"({name} ({self.pick(['hidden', 'identity'])} ({old} {value})))"
+        self.report(f"unwrap (hidden (SOME (hidden {converted})))", target)
+        if self.admits_equality(target):
+            form = self.pick(["{} = {}", "equal (hidden {}, {})"])
+            self.report(form.format(converted, f"({new} {value})"), BOOL)
+        return [(name, Type("fn", (source, target)))]
 
-    def build(self, ty, scope, depth):
-        def inner(part):
-            return self.expression(part, scope, depth - 1)
-
-        if ty in types.CONSTANTS:
-            constants = types.CONSTANTS[ty].split()
-            return f"({self.pick(constants[:12] if self.chance(0.7) else constants)} : {ty})"
-        if ty in self.constructors:
-            name, argument = self.pick(self.constructors[ty][: None if depth > -2 else 1])
-            return f"({name} {inner(argument)})" if argument else name
-        if ty.kind in PRODUCTS:
-            return ty.gather([inner(part) for part in ty.parts])
-        if ty.kind == "fn":
-            bound = []
-            pattern = self.pattern(ty.parts[0], bound, 2, refutable=False)
-            body = self.expression(ty.parts[1], scope + bound, depth - 1)
-            return f"(fn {pattern} : {ty.parts[0]} => {body})"
-        item = ty.parts[0]
-        if ty.kind == "ref":
-            return f"(ref {inner(item)})"
-        if ty.kind == "option":
-            return f"(NONE : {ty})" if self.chance(0.3) else f"(SOME {inner(item)})"
-        count = self.between(0 if ty.kind == "list" else 2, 3)
-        items = f"([{', '.join(inner(item) for _ in count)}] : {item} list)"
-        return items if ty.kind == "list" else f"({ty.kind.title()}.fromList {items})"
-
-    def operation(self, ty, scope, depth):
-        other = self.first_order_type()
-        choices = types.OPERATIONS.get(ty)
-        if ty == BOOL and self.admits_equality(other) and self.chance(0.4):
-            choices = [(form, other, other) for form in ("{} = {}", "{} <> {}", "equal ({}, {})")]
-        elif ty.kind == "list":
-            mapping = ("map {} {}", Type("fn", (other, *ty.parts)), Type("list", (other,)))
-            choices = [("short ({} :: {})", *ty.parts, ty), ("short ({} @ {})", ty, ty), mapping]
-        if not choices:
-            return self.build(ty, scope, depth + 1)
-        return self.fill(self.pick(choices), scope, depth)
-
-    def fill(self, form, scope, depth):
-        template, *operands = form
-        return template.format(*[self.expression(ty, scope, depth) for ty in operands])
-
-    def polymorphic(self, ty, scope, depth):
-        other, step = self.pick(self.pool), Type("fn", (ty, ty))
-        folder = Type("fn", (Type("tuple", (other, ty)), ty))
-        forms = [
-            ("identity {}", ty),
-            ("hidden {}", ty),
-            ("unwrap (SOME {})", ty),
-            ("valOf (hidden (SOME {}))", ty),
-            ("apply ({}, {})", Type("fn", (other, ty)), other),
-            ("twice {} {}", step, ty),
-            ("({} o {}) {}", step, Type("fn", (other, ty)), other),
-            ("repeat (3, {}, {})", step, ty),
-            ("choose {} {} {}", BOOL, ty, ty),
-            ("second {}", Type("tuple", (other, ty))),
-            ("foldl {} {} {}", folder, ty, Type("list", (other,))),
-            ("foldr {} {} {}", folder, ty, Type("list", (other,))),
-            ("{} before {}", ty, UNIT),
-        ]
-        return self.fill(self.pick(forms), scope, depth)
-
-    def let(self, ty, scope, depth):
-        texts = []
-        for _ in self.between(1, 3):
-            text, bound = self.pick([self.value, self.cell, self.function])(scope, depth)
-            texts.append(text)
-            scope = scope + bound
-        return f"let {' '.join(texts)}\n  in {self.expression(ty, scope, depth)} end"
-
-    def case(self, ty, scope, depth):
-        subject = self.parameter_type()
-        rules = self.rules(subject, ty, scope, depth, exhaustive=self.chance(0.95))
-        return f"case {self.expression(subject, scope, depth)} : {subject} of {rules}"
-
-    def conditional(self, ty, scope, depth):
-        if self.chance(0.15):
-            return self.fill(("if {} then {} else raise {}", BOOL, ty, EXN), scope, depth)
-        return self.fill(("if {} then {} else {}", BOOL, ty, ty), scope, depth)
-
-    def effect(self, ty, scope, depth):
-        cells = [entry for entry in scope if entry[1].kind in ("ref", "array")]
-        if not cells or self.chance(0.3):
-            return self.fill(("note {}; {}", INT, ty), scope, depth)
-        name, cell = self.pick(cells[-3:])
-        store = f"{name} := {{}}" if cell.kind == "ref" else f"Array.update ({name}, 1, {{}})"
-        if self.chance(0.25):
-            count = self.fresh("i")
-            store = f"let val {count} = ref 0 in while !{count} < 3 do ({store}; "
-            store += f"{count} := !{count} + 1) end"
-        return self.fill((store + "; {}", cell.parts[0], ty), scope, depth)
-
-    def handler(self, ty, scope, depth):
-        rules = self.rules(EXN, ty, scope, depth - 1, exhaustive=self.chance(0.5))
-        body = self.expression(ty, scope, depth)
-        if self.chance(0.4):
-            body = f"({body}; raise {self.expression(EXN, scope, 1)})"
-        return f"{body} handle {rules}"
-
-    def loop(self, ty, scope, depth):
-        """One recursive function or two, which call on in tail position or not."""
-        names, count = [self.fresh("loop") for _ in self.between(1, 2)], self.fresh("n")
-        bound = [(self.fresh(), self.pick([ty, *self.pool])) for _ in self.between(1, 3)]
-        inner, curried = [*scope, (count, INT), *bound], self.chance(0.4)
-
-        def call(name, arguments):
-            return (
-                f"{name} {' '.join(arguments)}" if curried else f"{name} ({', '.join(arguments)})"
-            )
-
-        def call_on(counter, visible):
-            states = [self.expression(state, visible, depth - 1) for _, state in bound]
-            return call(self.pick(names), [counter, *states])
-
-        def clause(name):
-            step = call_on(f"({count} - 1)", inner)
-            other, result = self.expression(ty, inner, depth - 1), self.fresh()
-            after = self.expression(ty, [*inner, (result, ty)], depth - 1)
-            step = self.pick(
-                [
-                    step,
-                    f"if {self.expression(BOOL, inner, depth - 1)} then {step} else {other}",
-                    f"let val {result} : {ty} = {step} in {after} end",
-                    f"({step} handle Div => {other} | Overflow => {other})",
-                ]
-            )
-            head = call(name, [f"({x} : {known})" for x, known in [(count, INT), *bound]])
-            last = self.expression(ty, inner, depth - 1)
-            return f"{head} : {ty} = if {count} <= 0 then {last} else {step}"
-
-        start = call_on(self.pick(["1", "3", "(hidden 2)"]), scope)
-        return f"let fun {' and '.join(map(clause, names))}\n  in {start} end"
-
-
-def _yields(known, wanted, may_call):
-    if known == wanted:
-        return True
-    if known.kind == "fn":
-        return may_call and _yields(known.parts[1], wanted, may_call)
-    opens = known.kind in (*PRODUCTS, "ref", "vector", "array")
-    return opens and any(_yields(part, wanted, may_call) for part in known.parts)
+    def abstract_conversion(self, name, argument, source, target):
+        """In a functor that does not know whether the argument is a record."""
+        specifications, given, constructors = "type item", f"type item = {argument}", []
+        for role, (ty, constructor) in {"From": source, "To": target}.items():
+            structure, cases = self.datatypes[ty]
+            short = constructor.partition(".")[2]
+            cases = [(each, _ITEM if each == short else own) for each, own in cases]
+            specifications += f" structure {role} : sig datatype t = {_spelled(cases)} end"
+            given += f" structure {role} = {structure}"
+            constructors.append(f"{role}.{short}")
+        functor, result = self.fresh("F"), self.fresh("S")
+        body = "fun convert ({} x) = {} x | convert _ = raise Div".format(*constructors)
+        self.texts.append(
+            f"functor {functor} ({specifications}) = struct {body} end\n"
+            f"structure {result} = {functor} ({given}) val {name} = {result}.convert"
+        )
 
 
 if __name__ == "__main__":

@@ -1,30 +1,32 @@
-"""The optimiser and the VM must agree with the reference interpreter on programs nobody wrote.
+"""Every back end must agree with the reference interpreter on programs that nobody wrote.
 
-For a longer search, set GVM_RANDOM_SEEDS to a range such as `100-600`.
+For a longer search, run `differential.py`.
 """
 
-import os
+import subprocess
+import sys
 
 import pytest
-from differential import check, shrink
-from random_programs import generate
+from differential import shrink
 
-from support import COLLECTORS, output_of
-
-FIRST, LAST = map(int, os.environ.get("GVM_RANDOM_SEEDS", "1-8").split("-"))
+from support import ROOT, program
 
 
-@pytest.mark.parametrize("seed", range(FIRST, LAST + 1))
-def test_the_vm_agrees_with_the_reference(seed):
-    program = generate(seed)
-    expected = output_of(program, "--backend=reference")
-    assert expected.count("\n") == program.count("val () = report")
-    collector = COLLECTORS[seed % len(COLLECTORS)]
-    assert output_of(program, f"--gc={collector}", "--gc-stress") == expected
-
-
-def test_the_c_back_end_agrees_with_both():
-    assert check(range(FIRST, FIRST + 3), 12) is None
+@pytest.mark.parametrize(
+    "search",
+    [
+        "1 300 --backends=vm --verify",
+        "301 308 --backends=vm --verify --size=24 --depth=4 --batch=2",
+        "401 425 --backends=c",
+        "501 550 --backends=lua,luajit,js",
+    ],
+)
+def test_the_back_ends_agree_with_the_reference(search):
+    if "js" in search:
+        program("node"), program("luajit"), program("lua5.4")
+    command = [sys.executable, ROOT / "tests/language/differential.py", *search.split()]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
+    assert result.returncode == 0, result.stdout + result.stderr
 
 
 def test_shrinking_keeps_only_what_a_failure_needs():

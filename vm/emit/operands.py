@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from gvm.ir.nodes import Atom, Const, Let, Site, Var
+from gvm.ir.nodes import Atom, Const, Let, Site, Var, Word64
 from gvm.vm import words
 from gvm.vm.emit.graph import Block, Instruction, Virtual
 from gvm.vm.image import ImageWriter
@@ -12,7 +12,9 @@ from gvm.vm.opcodes import NO_NOTE, OPCODES
 
 def word_of(atom: Atom) -> int | None:
     """The word for a constant that needs no heap."""
-    return words.immediate(atom.value) if isinstance(atom, Const) else None
+    if isinstance(atom, Const) and not isinstance(atom.value, Word64):
+        return words.immediate(atom.value)
+    return None
 
 
 def integer_of(atom: Atom) -> int | None:
@@ -28,9 +30,8 @@ def real_of(atom: Atom) -> float | None:
 
 
 def bits_of(atom: Atom) -> int | None:
-    """A constant 64-bit word is a string."""
-    if isinstance(atom, Const) and isinstance(atom.value, bytes) and len(atom.value) == 8:
-        return int.from_bytes(atom.value, "little", signed=True)
+    if isinstance(atom, Const) and isinstance(atom.value, Word64):
+        return words.signed(atom.value.bits)
     return None
 
 
@@ -111,13 +112,16 @@ class Builder:
             value = self.virtual(atom)
             return self._tagged(value) if value.is_raw else value
         assert isinstance(atom, Const)
-        word = words.immediate(atom.value)
+        word = word_of(atom)
         if word is not None:
             return self.load(word, False)
-        if not isinstance(atom.value, bytes):
+        data = (
+            atom.value.bits.to_bytes(8, "little") if isinstance(atom.value, Word64) else atom.value
+        )
+        if not isinstance(data, bytes):
             return self._tagged(self.real(atom))
         value = Virtual(False)
-        self.add("cell", value, []).link = self.image.string_cell(atom.value)
+        self.add("cell", value, []).link = self.image.string_cell(data)
         return value
 
     def all_values(self, atoms: list[Atom]) -> list[Virtual]:

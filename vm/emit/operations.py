@@ -81,7 +81,7 @@ _RULES = {
     "intinf_sub": (_GUARDED, "big_sub"),
     "intinf_mul": (_GUARDED, "big_mul"),
     "not": (_SPECIAL, ""),
-    "not_equal": (_SPECIAL, ""),
+    **dict.fromkeys(["not_equal", "string_equal", "word64_equal"], (_SPECIAL, "")),
     "real_negate": (_SPECIAL, ""),
     "real_abs": (_SPECIAL, ""),
     "ref_new": (_SPECIAL, ""),
@@ -114,6 +114,8 @@ _SIGN_BIT = -(1 << 63)
 
 
 def select_primitive(code: Builder, let: Let, result: Virtual) -> None:
+    if let.name == "string_equal" or let.name == "word64_equal":
+        let.name = "equal"
     rule = _RULES.get(let.name)
     if rule is None:
         _call(code, let, result)

@@ -195,6 +195,10 @@ class Selector:
             code.cover(self._call(let, result), let)
         elif op == nodes.GET_GLOBAL:
             code.add("cell", result, []).link = code.image.global_cell(let.number, False)
+        elif op == nodes.TAKE_GLOBAL:
+            cell = code.image.global_cell(let.number, False)
+            code.add("cell", result, []).link = cell
+            code.add("set_cell", None, [code.value(nodes.UNIT)]).link = cell
         elif op == nodes.SET_GLOBAL:
             cell = code.image.global_cell(let.number, True)
             kept = let.args[0]

@@ -51,6 +51,9 @@ def equal(left: Value, right: Value) -> bool:
     return True
 
 
+string_equal = word64_equal = equal
+
+
 def not_equal(left: Value, right: Value) -> bool:
     return not equal(left, right)
 
