@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar, Protocol
 from weakref import WeakValueDictionary
 
 from gvm.ffi.descriptions import read_description
@@ -15,11 +15,14 @@ from gvm.ffi.host import Handle
 from gvm.ffi.shapes import Shape, constructor_shape, shape_of
 from gvm.frontend.statics.types import TypeName, is_tuple, resolve
 
-if TYPE_CHECKING:
-    from gvm.ffi.bridge import Bridge
-
 _MOST_SHOWN = 200  # Constructors or items in one `repr`.
 _DEEPEST_SHOWN = 40
+
+
+class Owner(Protocol):
+    """The machine that a constructor makes its values in."""
+
+    def construct(self, scheme: Shape, tag: int, argument: object) -> Any: ...
 
 
 class Record(dict[str, Any]):
@@ -43,7 +46,7 @@ class Some:
 class Constructor(type):
     """A datatype's constructor. One with no argument is a value too: its own only instance."""
 
-    _owner: Bridge
+    _owner: Owner
     _scheme: Shape
     _tag: int
     _siblings: tuple[str, ...]
@@ -128,14 +131,14 @@ class Data(Handle):
 _constructors: WeakValueDictionary[tuple[int, TypeName, int], Constructor] = WeakValueDictionary()
 
 
-def constructors_of(owner: Bridge, head: TypeName) -> list[Constructor]:
+def constructors_of(owner: Owner, head: TypeName) -> list[Constructor]:
     return [
         _constructors.get((id(owner), head, tag)) or _new_constructor(owner, head, tag, name)
         for tag, name in enumerate(head.cases)
     ]
 
 
-def _new_constructor(owner: Bridge, head: TypeName, tag: int, name: str) -> Constructor:
+def _new_constructor(owner: Owner, head: TypeName, tag: int, name: str) -> Constructor:
     argument = head.cases[name]
     members: dict[str, Any] = {
         "__slots__": (),
