@@ -1,30 +1,32 @@
-"""Looks at text that is still being typed. Unlike the lexer, it accepts anything."""
+"""Lexes text that is still being typed, one line at a time, and finds where each input ends."""
 
 from __future__ import annotations
 
-import re
-
+from gvm.frontend.lexing import cpu
 from gvm.frontend.syntax import tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-_TOKEN = re.compile(
-    r"""(?P<comment> \(\* )
-    | (?P<string> \#?" )
-    | (?P<number> ~?(?:0w?x[0-9a-fA-F]+ | 0w\d+ | \d+(?:\.\d+)?(?:[eE]~?\d+)?) )
-    | (?P<type> '[\w']* )
-    | (?P<name> [^\W\d_][\w'.]* | [-!%&$\#+/:<=>?@\\~`^|*]+ | \S )""",
-    re.VERBOSE,
-)
-_COMMENT_MARK = re.compile(r"\(\*|\*\)")
-# Up to the closing quote or the line's end, where only a gap lets it go on.
-_STRING_REST = re.compile(r'(?:[^"\\\n]|\\\^.|\\[ \t\r]+\\|\\\S)*("|\\[ \t\r]*$)?', re.MULTILINE)
+_KINDS = {
+    tokens.COMMENT: "comment",
+    tokens.TYPE_VARIABLE: "type",
+    **dict.fromkeys((tokens.STRING, tokens.CHAR), "string"),
+    **dict.fromkeys((tokens.INT, tokens.WORD, tokens.REAL), "number"),
+    **{kind: "keyword" for word, kind in tokens.RESERVED.items() if word.isalpha()},
+}
+_OPEN_COMMENT = b"(* "
+_CLOSE_COMMENT = b"*) "
+_OPEN_GAP = b'"\\ '
 
 
 class Scanner:
-    """Takes one line after another. `depth` counts the open brackets and blocks."""
+    """Takes one line after another. `depth` counts the open brackets and blocks.
+
+    The lexer keeps no state, so each line is lexed after text that opens again whatever the last
+    line left open: some comments, or a gap in a string.
+    """
 
     def __init__(self) -> None:
         self.depth = 0
@@ -33,39 +35,31 @@ class Scanner:
 
     def scan(self, line: str) -> Iterator[tuple[str, int, int]]:
         """Each token's kind (comment, string, number, type, keyword or name), start and end."""
-        position = 0
-        if self.comments:
-            position = self._comment_end(line, 0)
-            yield "comment", 0, position
-        elif self._in_gap and line.strip():
-            position = self._string_end(line, line.find("\\") + 1)
-            yield "string", 0, position
-        while found := _TOKEN.search(line, position):
-            kind, position = found.lastgroup or "", found.end()
-            if kind == "comment":
-                self.comments = 1
-                position = self._comment_end(line, position)
-            elif kind == "string":
-                position = self._string_end(line, position)
-            elif found[0] in tokens.RESERVED:
-                code = tokens.RESERVED[found[0]]
-                if tokens.FIRST_OPENER <= code <= tokens.LAST_CLOSER:
-                    self.depth = max(0, self.depth + (1 if code <= tokens.LAST_OPENER else -1))
-                kind = "keyword" if found[0].isalpha() else kind
-            yield kind, found.start(), position
+        prefix = _OPEN_GAP if self._in_gap else b" " + _OPEN_COMMENT * self.comments
+        data = prefix + line.encode("ascii", "replace") + b"\n"  # One byte for each character.
+        self.comments, self._in_gap = 0, False
+        for kind, start, end in _tokens(data):
+            if kind in (tokens.SPACE, tokens.NEWLINE):
+                continue
+            if end == len(data):  # Only an unfinished token takes in the last line feed.
+                self._in_gap = kind != tokens.COMMENT
+                self.comments = 0 if self._in_gap else _open_comments(data[start:])
+            elif tokens.FIRST_OPENER <= kind <= tokens.LAST_CLOSER:
+                self.depth = max(0, self.depth + (1 if kind <= tokens.LAST_OPENER else -1))
+            start, end = max(start - len(prefix), 0), min(end - len(prefix), len(line))
+            yield _KINDS.get(kind, "name"), start, end
 
-    def _comment_end(self, line: str, position: int) -> int:
-        for mark in _COMMENT_MARK.finditer(line, position):
-            self.comments += 1 if mark[0] == "(*" else -1
-            if not self.comments:
-                return mark.end()
-        return len(line)
 
-    def _string_end(self, line: str, position: int) -> int:
-        rest = _STRING_REST.match(line, position)
-        assert rest is not None
-        self._in_gap = rest[1] not in (None, '"')
-        return rest.end()
+def _tokens(data: bytes) -> Iterator[tuple[int, int, int]]:
+    records = cpu.lex(data)
+    for kind, start, length in zip(*map(records.column, ("kind", "start", "length")), strict=True):
+        yield kind, start, start + length
+
+
+def _open_comments(comment: bytes) -> int:
+    """How many closing brackets the lexer takes before an unfinished comment ends."""
+    _, _, end = next(_tokens(comment + _CLOSE_COMMENT * comment.count(b"(*")))
+    return (end - len(comment)) // len(_CLOSE_COMMENT) + 1
 
 
 class Splitter:
