@@ -9,9 +9,9 @@ from __future__ import annotations
 
 import marshal
 import os
-from _blake2 import blake2b  # hashlib would load OpenSSL.
 
 from gvm import built
+from gvm.frontend.digest import digest  # hashlib would load OpenSSL.
 from gvm.program import CompiledProgram, Inputs, Request
 
 _DIGEST_BYTES = 24
@@ -139,4 +139,4 @@ def _checksum(path: str, payload: bytes) -> bytes:
 
 
 def _digest(data: bytes) -> bytes:
-    return blake2b(data, digest_size=_DIGEST_BYTES).digest()
+    return digest(data, _DIGEST_BYTES)
