@@ -7,11 +7,6 @@ from gvm.frontend.source import Span
 ERROR = "error"
 WARNING = "warning"
 
-# The topics of warnings, by the names with which an ML Basis file's annotations control them.
-INEXHAUSTIVE_MATCH = "nonexhaustiveMatch"
-INEXHAUSTIVE_BINDING = "nonexhaustiveBind"
-REDUNDANT_MATCH = "redundantMatch"
-TOPICS = (INEXHAUSTIVE_MATCH, INEXHAUSTIVE_BINDING, REDUNDANT_MATCH)
 UNBOUND = "unbound"  # The topic of errors that are worth reporting only once.
 
 MOST_ERRORS = 20  # Checking stops after this many.

@@ -8,6 +8,10 @@ struct
   (* An exception does not carry the calls that it has left. *)
   fun exnHistory (_ : exn) : string list = []
 
+  (* There are no heap images, so the program that one would hold runs at once. *)
+  fun exportFn (_ : string, main : string * string list -> OS.Process.status) : unit =
+    OS.Process.exit (main (CommandLine.name (), CommandLine.arguments ()))
+
   structure Internals =
   struct
     structure GC =

@@ -11,22 +11,24 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import (
-    INEXHAUSTIVE_BINDING,
-    INEXHAUSTIVE_MATCH,
     WARNING,
     Diagnostic,
 )
 from gvm.frontend.elaboration.examples import Step, example_text
 from gvm.frontend.source import Span
-from gvm.frontend.statics.builtin import CHAR, INT_BITS, WORD_BITS
-from gvm.frontend.statics.types import Type, resolve
+from gvm.frontend.statics.builtin import CHAR, INT_BITS, UNIT, WORD_BITS
+from gvm.frontend.statics.printing import format_type
+from gvm.frontend.statics.types import Type, Variable, resolve
 from gvm.frontend.syntax import ast
 
 # What to say of values that no rule matches.
-HANDLER = ""
+HANDLER = "this handler is not exhaustive"
 MATCH = "this match is not exhaustive"
 CLAUSES = "these clauses are not exhaustive"
 BINDING = "this pattern is not exhaustive"
+
+# How the annotations of ML Basis files name each kind of match. They are the warnings' topics.
+_KINDS = {HANDLER: "Raise", MATCH: "Match", CLAUSES: "Match", BINDING: "Bind"}
 
 _BUDGET = 200_000
 _BUDGET_PER_PATTERN = 100
@@ -50,9 +52,11 @@ class Rules:
 class Coverage:
     """`types` has the types of constant and record patterns, which the typed tree leaves out."""
 
-    __slots__ = ("infixes", "matches", "suspects", "types")
+    __slots__ = ("annotations", "infixes", "matches", "statements", "suspects", "types")
 
     def __init__(self) -> None:
+        self.annotations: dict[str, str] = {}  # They may ask for more warnings, or for fewer.
+        self.statements: list[tuple[Span, Type]] = []  # Each `a` of `(a; b)` that should be unit.
         self.matches: list[Rules] = []
         self.infixes: set[str] = set()  # The constructors that patterns have used as infixes.
         self.suspects: list[tuple[ast.IdentifierPattern, Type]] = []
@@ -69,18 +73,21 @@ class Coverage:
 
     def check(self, warnings: list[Diagnostic]) -> None:
         for match in self.matches:
-            search = _Search(match, self.types)
+            kind = _KINDS[match.complaint]
+            search = _Search(match, self.types, False)
             if search.run():
                 for index in range(len(match.rules)):
                     if not search.reached[index]:
                         from gvm.frontend.explaining.matches import redundancy
 
                         swallower = match.span if match.swallows else None
-                        warnings.append(redundancy(match.rules, match.spans, index, swallower))
-            if search.unmatched is not None and match.complaint:
+                        warning = redundancy(match.rules, match.spans, index, swallower)
+                        warning.topic = "redundant" + kind
+                        warnings.append(warning)
+            if search.unmatched is not None and self._is_reported(match, kind):
                 example = example_text(search.unmatched, self.types, self.infixes)
                 message = f"{match.complaint}\nnot matched: {example}"
-                topic = INEXHAUSTIVE_BINDING if match.complaint == BINDING else INEXHAUSTIVE_MATCH
+                topic = "nonexhaustive" + kind
                 warnings.append(Diagnostic(WARNING, match.span, message, topic=topic))
         for variable, subject in self.suspects:
             cases = resolve(subject).head.cases
@@ -89,9 +96,26 @@ class Coverage:
                 from gvm.frontend.explaining.matches import misspelling
 
                 warnings += misspelling(variable.name, variable.span, constants)
+        for span, subject in self.statements:
+            head = resolve(subject).head
+            if head is not UNIT.head and not isinstance(resolve(subject), Variable):
+                message = f"this value is dropped, but is not `()`\nfound: {format_type(subject)}"
+                warnings.append(Diagnostic(WARNING, span, message, topic="sequenceNonUnit"))
         self.clear()
 
+    def _is_reported(self, match: Rules, kind: str) -> bool:
+        """For an inexhaustive match. A handler is expected to leave exceptions unmatched."""
+        usual = "ignore" if kind == "Raise" else ""
+        if self.annotations.get("nonexhaustive" + kind, usual) == "ignore":
+            return False
+        if self.annotations.get("nonexhaustiveExn" + kind, usual) != "ignore":
+            return True
+        search = _Search(match, self.types, True)
+        search.run()
+        return search.unmatched is not None
+
     def clear(self) -> None:
+        self.statements = []
         self.matches = []
         self.suspects = []
         self.types = {}
@@ -152,9 +176,20 @@ class _Branch:
 
 
 class _Search:
-    __slots__ = ("branches", "budget", "match", "reached", "types", "unmatched")
+    __slots__ = (
+        "branches",
+        "budget",
+        "ignores_other_exceptions",
+        "match",
+        "reached",
+        "types",
+        "unmatched",
+    )
 
-    def __init__(self, match: Rules, types: dict[typed.Pattern, Type]) -> None:
+    def __init__(
+        self, match: Rules, types: dict[typed.Pattern, Type], ignores_other_exceptions: bool
+    ) -> None:
+        self.ignores_other_exceptions = ignores_other_exceptions
         self.match = match
         self.types = types
         self.reached: list[bool] = [False] * len(match.rules)
@@ -233,6 +268,8 @@ class _Search:
         if isinstance(sample, typed.ConstructorPattern):
             return len(sample.constructor.siblings)
         if isinstance(sample, (typed.RecordPattern, typed.RefPattern)):
+            return 1
+        if isinstance(sample, typed.ExceptionPattern) and self.ignores_other_exceptions:
             return 1
         if isinstance(sample, typed.ConstantPattern):
             head = resolve(self.types[sample]).head

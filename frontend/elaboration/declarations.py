@@ -241,8 +241,12 @@ class Declarations:
                 elif isinstance(code, typed.Primitive) and name != "it":
                     binders.values[name].access = code
                     continue
-            elif self.types.structure_depth or scope.outer is not None:
-                # Section 4.11 exempts only the top level.
+            elif (
+                self.types.structure_depth
+                or scope.outer is not None
+                or "nonexhaustiveBind" in self.pending.coverage.annotations
+            ):
+                # Section 4.11 exempts only the top level; MLton's annotation does not.
                 span = binding.pattern.span
                 self.pending.coverage.add(
                     [typed.Rule([pattern], code)], [span], span, BINDING, False

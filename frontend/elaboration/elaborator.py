@@ -30,9 +30,12 @@ from gvm.frontend.syntax import ast
 
 
 class Unit:
-    """`environment` holds only what the unit binds."""
+    """`environment` holds only what the unit binds.
 
-    __slots__ = ("declarations", "environment", "warnings")
+    If there is a `failure`, it serves only to check later units, and only if it `is_complete`.
+    """
+
+    __slots__ = ("declarations", "environment", "failure", "is_complete", "warnings")
 
     def __init__(
         self,
@@ -43,6 +46,8 @@ class Unit:
         self.declarations = declarations
         self.environment = environment
         self.warnings = warnings
+        self.failure: StaticError | None = None
+        self.is_complete: bool = True
 
     def variable(self, name: str) -> typed.Variable:
         """The variable that one of the unit's own `val`s or `fun`s binds to `name`."""
@@ -67,19 +72,35 @@ class Elaborator:
         return self.serial, self.clock
 
     def elaborate(self, environment: Environment, program: ast.Program) -> Unit:
-        """(87) to (89)"""
+        unit = self.attempt(environment, program, {})
+        if unit.failure is not None:
+            raise unit.failure
+        return unit
+
+    def attempt(
+        self, environment: Environment, program: ast.Program, annotations: dict[str, str]
+    ) -> Unit:
+        """(87) to (89). `annotations` are those of an ML Basis file."""
         parts = _Parts()
         tree = TreeBuilder(self.serial, self.notes)
         context = Context(Scope(environment), PackageUnifier(self.clock), tree, parts)
+        context.pending.coverage.annotations = annotations
+        declarations: list[typed.Declaration] = []
         try:
-            declarations = _top_level(program, context, parts.connect(context))
+            is_complete = _top_level(program, context, parts.connect(context), declarations)
         finally:
             parts.disconnect()
         self.serial, self.clock = tree.serial, context.unifier.clock
         self.imports += tree.imports
         warnings = sorted(context.problems.warnings, key=_position)
         bound = context.scope.bound_since(0, self.clock)
-        return Unit(declarations, environment_of(bound), warnings)
+        unit = Unit(declarations, environment_of(bound), warnings)
+        unit.is_complete = is_complete
+        if context.problems.errors:
+            errors = sorted(context.problems.errors, key=_position)
+            unit.failure = StaticError(errors[0])
+            unit.failure.further = errors[1:MOST_ERRORS]
+        return unit
 
 
 class _Parts(Recursion):
@@ -122,22 +143,21 @@ class _Parts(Recursion):
 
 
 def _top_level(
-    program: ast.Program, context: Context, declarations: Declarations
-) -> list[typed.Declaration]:
-    output: list[typed.Declaration] = []
+    program: ast.Program,
+    context: Context,
+    declarations: Declarations,
+    output: list[typed.Declaration],
+) -> bool:
+    """Was the end reached?"""
     try:
         for group in program.groups:
             declarations.declarations(group, output)
             _settle(context.pending, context.problems)
     except FollowOnError:
-        pass
-    if context.problems.errors:
-        errors = sorted(context.problems.errors, key=_position)
-        failure = StaticError(errors[0])
-        failure.further = errors[1:MOST_ERRORS]
-        raise failure
-    declarations.close_free_variables()
-    return output
+        return False
+    if not context.problems.failures:
+        declarations.close_free_variables()
+    return True
 
 
 def _settle(pending: Pending, problems: Problems) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.diagnostics import REDUNDANT_MATCH, WARNING, Diagnostic, Label, quoted
+from gvm.frontend.diagnostics import WARNING, Diagnostic, Label, quoted
 from gvm.frontend.explaining.spelling import nearest
 from gvm.frontend.source import Span
 
@@ -23,7 +23,7 @@ def redundancy(
     rules: list[typed.Rule], spans: list[Span], index: int, swallower: Span | None
 ) -> Diagnostic:
     message = "this rule is redundant: earlier ones match all that it does"
-    warning = Diagnostic(WARNING, spans[index], message, topic=REDUNDANT_MATCH)
+    warning = Diagnostic(WARNING, spans[index], message)
     if swallower is not None:
         note_swallowing(warning, swallower)
         return warning

@@ -6,7 +6,7 @@ raised together at the end.
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import LimitError, StaticError, error, quoted
+from gvm.frontend.diagnostics import StaticError, error, quoted
 from gvm.frontend.elaboration.elaborator import Elaborator, Unit
 from gvm.frontend.statics.bindings import VALUE, Binding, Bindings
 from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
@@ -109,13 +109,9 @@ class _Project:
         return _incomplete()
 
     def _code(self, code: Code, environment: Environment) -> Environment:
-        try:
-            unit = self._elaborator.elaborate(environment, code.program)
-        except LimitError:
-            raise
-        except StaticError as failure:
-            self.failures.append(failure)
-            return _incomplete()
+        unit = self._elaborator.attempt(environment, code.program, code.annotations)
+        if unit.failure is not None:
+            self.failures.append(unit.failure)
         self.declarations += unit.declarations
         for warning in unit.warnings:
             policy = code.annotations.get(warning.topic)
@@ -123,7 +119,7 @@ class _Project:
                 self.failures.append(as_error(warning))
             elif policy != "ignore":
                 self.warnings.append(warning)
-        return unit.environment
+        return unit.environment if unit.is_complete else _incomplete()
 
 
 def _incomplete() -> Environment:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend.diagnostics import TOPICS, error, quoted
+from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.source import Source
 from gvm.projects import basis_parts, libraries
+from gvm.projects.annotations import parse_annotation
 from gvm.projects.context import Context
 from gvm.projects.mlb_paths import PathVariables
 from gvm.projects.steps import MODULE_KINDS, BasisLibrary, Bundle, Local, Rename, Step, Together
@@ -101,17 +102,11 @@ class _Reader:
         return self._file(words.take(), scope)
 
     def _annotations(self) -> dict[str, str]:
-        """Those that gvm does not know are meant for another compiler."""
         if not self.words.peek().text.startswith('"'):
             raise self.words.unexpected("an annotation, which is a string")
-        annotations = {}
+        annotations: dict[str, str] = {}
         while self.words.peek().text.startswith('"'):
-            word = self.words.take()
-            topic, *arguments = word.content().decode("latin-1").split() or [""]
-            if topic in TOPICS:
-                if arguments not in (["warn"], ["ignore"], ["error"]):
-                    raise error(word.span, f"`{topic}` takes `warn`, `ignore` or `error`")
-                annotations[topic] = arguments[0]
+            annotations |= parse_annotation(self.words.take())
         return annotations
 
     def _basis_bindings(self, scope: _Scope) -> Bundle:

@@ -7,8 +7,6 @@ from checking import warnings
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gvm.frontend.diagnostics import REDUNDANT_MATCH
-
 ALL_BYTES = " | ".join(f"0w{n} => 0" for n in range(256))
 
 
@@ -66,7 +64,10 @@ def test_says_nothing(program):
 )
 def test_points_at_the_redundant_rule(program, rule):
     (warning,) = warnings(program)
-    assert (warning.topic, warning.span.text()) == (REDUNDANT_MATCH, rule)
+    assert (warning.topic, warning.span.text()) == (
+        "redundantRaise" if "handle" in program else "redundantMatch",
+        rule,
+    )
 
 
 VALUES = ["NONE", "SOME true", "SOME false"]
@@ -88,9 +89,9 @@ def test_agrees_with_trying_every_value(rules):
         if not taken:
             redundant.append(line)
     found = warnings("fn " + "\n| ".join(f"({', '.join(rule)}) => 0" for rule in rules))
-    lines = [w.span.source.position(w.span.start)[0] for w in found if w.topic == REDUNDANT_MATCH]
+    lines = [w.span.source.position(w.span.start)[0] for w in found if w.topic == "redundantMatch"]
     assert lines == redundant
-    examples = [w.message.split(": ")[-1] for w in found if w.topic != REDUNDANT_MATCH]
+    examples = [w.message.split(": ")[-1] for w in found if w.topic != "redundantMatch"]
     assert len(examples) == bool(left)
     for example in examples:
         patterns = example[1:-1].split(", ")

@@ -24,6 +24,24 @@ def test_cm_reports_the_errors_of_every_source_that_can_be_checked(run):
     assert [place.partition(":")[0] for place in places(result)] == ["a.sml", "b.sml", "d.sml"]
 
 
+def test_later_files_are_checked_without_the_errors_that_only_follow(run):
+    files = {
+        "m.mlb": "a.sml b.sml local c.sml d.sml in end e.sml",
+        "a.sml": "structure A = struct val x = absent val y = 1 end datatype t = T of missing",
+        "b.sml": "val a = size A.x val T b = 1\nval c = size A.y",
+        "c.sml": "open Absent",
+        "d.sml": "val d = from_absent",
+        "e.sml": "val e = size 1",
+    }
+    expected = ["a.sml:1:30", "a.sml:1:69", "b.sml:2:14", "c.sml:1:6", "e.sml:1:14"]
+    assert places(run(files)) == expected
+
+
+def test_export_fn_runs_its_function_and_exits(run):
+    main = 'SMLofNJ.exportFn ("image", fn (_, words) => (app print words; OS.Process.failure));'
+    assert run({"m.sml": main + say("after")}, "--", "a", "b") == (1, "ab", "")
+
+
 def test_paths_are_normalised_unless_a_link_is_in_the_way(run, tmp_path):
     files = {"p/m.mlb": "./../q//../q/a.sml", "q/a.sml": "x;"}
     assert places(run(files)) == ["q/a.sml:1:1"]

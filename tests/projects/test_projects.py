@@ -84,13 +84,30 @@ def test_path_variables_come_from_options_then_the_environment(run):
 
 
 @pytest.mark.parametrize(
-    ("policy", "status", "report"),
-    [("ignore", 0, ""), ("warn", 0, "warning"), ("error", 1, "error")],
+    ("annotations", "source", "report"),
+    [
+        (["allowFFI true", "nonexhaustiveMatch ignore"], "fun f 0 = 0", ""),
+        (["nonexhaustiveMatch warn"], "fun f 0 = 0", "warning"),
+        (["nonexhaustiveMatch error"], "fun f 0 = 0", "error"),
+        (["nonexhaustiveMatch error", "nonexhaustiveExnMatch ignore"], "fun f Div = 0", ""),
+        (["nonexhaustiveExnMatch ignore"], 'fun f (Fail "a") = 0', "warning"),
+        (["nonexhaustiveBind error"], "val [x] = [1]", "error"),
+        (["nonexhaustiveExnBind ignore"], "fun f e = let val Fail x = e in x end", ""),
+        (["nonexhaustiveRaise error"], "val x = 1 handle Div => 2", ""),
+        (["nonexhaustiveRaise error"], 'val x = 1 handle Fail "a" => 2', "error"),
+        (
+            ["nonexhaustiveRaise warn", "nonexhaustiveExnRaise default"],
+            "1 handle Div => 2;",
+            "warning",
+        ),
+        (["redundantRaise error"], "val x = 1 handle _ => 2 | Div => 3", "error"),
+        (["redundantMatch error"], "val x = 1 handle _ => 2 | Div => 3", "warning"),
+    ],
 )
-def test_annotations_control_warnings(run, policy, status, report):
-    description = f'ann "allowFFI true" "nonexhaustiveMatch {policy}" in a.sml end'
-    result = run({"m.mlb": description, "a.sml": "fun f 0 = 0"}, command="check")
-    assert result.status == status
+def test_annotations_control_warnings(run, annotations, source, report):
+    description = "ann " + " ".join(f'"{each}"' for each in annotations) + " in a.sml end"
+    result = run({"m.mlb": description, "a.sml": source}, command="check")
+    assert result.status == (report == "error")
     assert f": {report}: " in result.err if report else result.err == ""
 
 
