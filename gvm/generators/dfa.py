@@ -15,6 +15,7 @@ from gvm.frontend.source import Span
 from gvm.generators.regex import ALL_BYTES, Choice, OneOf, Regex, Repeat, Sequence
 
 MAX_STATES = 30_000
+MAX_POSITIONS_HELD = 1_000_000
 
 
 @dataclass
@@ -32,32 +33,37 @@ def build_dfa(patterns: list[Regex], starts: list[list[int]], blamed: Span) -> D
     positions = _Positions(len(patterns))
     firsts = [positions.add(pattern, 1 << rule) for rule, pattern in enumerate(patterns)]
     classes = _byte_classes(set(positions.members))
-    readers = [0] * len(classes)  # By class: the positions that read it.
-    for members, group in positions.by_members().items():
-        for index, each in enumerate(classes):
-            if each & members:
-                readers[index] |= group
-
+    classes_read = {
+        members: [index for index, each in enumerate(classes) if each & members]
+        for members in set(positions.members)
+    }
     states = [0]
     numbers = {0: 0}
+    held = 0
 
     def number(state: int) -> int:
+        nonlocal held
         if state not in numbers:
-            if len(states) > MAX_STATES:
-                raise limit_error(blamed, f"this lexer needs more than {MAX_STATES:,} states")
+            held += state.bit_count()
+            if len(states) > MAX_STATES or held > MAX_POSITIONS_HELD:
+                limits = f"{MAX_STATES:,} states, or {MAX_POSITIONS_HELD:,} positions in them all"
+                raise limit_error(blamed, f"this lexer needs more than {limits}")
             numbers[state] = len(states)
             states.append(state)
         return numbers[state]
 
     start_states = [number(_union(firsts[rule] for rule in rules)) for rules in starts]
-    targets: dict[int, int] = {}  # By the positions that were read.
+    targets: dict[tuple[int, ...], int] = {}  # By the positions that were read.
     moves = []
     for state in states:  # It grows meanwhile.
+        readers: list[list[int]] = [[] for _ in classes]
+        for position in _bits(state):
+            for index in classes_read[positions.members[position]]:
+                readers[index].append(position)
         row = []
-        for class_readers in readers:
-            read = state & class_readers
+        for read in map(tuple, readers):
             if read not in targets:
-                targets[read] = number(_union(positions.follow[each] for each in _bits(read)))
+                targets[read] = number(_union(positions.follow[each] for each in read))
             row.append(targets[read])
         moves.append(row)
 
@@ -68,7 +74,7 @@ def build_dfa(patterns: list[Regex], starts: list[list[int]], blamed: Span) -> D
     return Dfa(
         [class_of_byte[byte] for byte in range(256)],
         [[renumbered[target] for target in moves[old]] for old in order],
-        [list(_bits(states[old] & ends)) for old in order],
+        [sorted(_bits(states[old] & ends)) for old in order],
         [renumbered[old] for old in start_states],
     )
 
@@ -109,12 +115,6 @@ class _Positions:
                 self.follow[position] = self.follow[position] & ~again | first
         return first
 
-    def by_members(self) -> dict[int, int]:
-        groups: dict[int, int] = {}
-        for position, members in enumerate(self.members):
-            groups[members] = groups.get(members, 0) | 1 << position
-        return groups
-
 
 def _byte_classes(sets: set[int]) -> list[int]:
     classes = [ALL_BYTES]
@@ -132,6 +132,6 @@ def _union(sets: Iterator[int]) -> int:
 
 def _bits(members: int) -> Iterator[int]:
     while members:
-        lowest = members & -members
-        yield lowest.bit_length() - 1
-        members ^= lowest
+        highest = members.bit_length() - 1
+        yield highest
+        members ^= 1 << highest

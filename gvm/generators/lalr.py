@@ -28,6 +28,8 @@ class Automaton:
         for rule in spec.rules:
             grammar.add_production(self._names[rule.left], [self._names[s] for s in rule.right])
             grammar.Prodmap.clear()  # To ML-Yacc, a repeated rule is only a conflict.
+        for name in grammar.Nonterminals:
+            grammar.Prodnames.setdefault(name, [])  # SLY expects each to have rules.
         grammar.set_start(self._names[spec.start])
         self._table = table = _Table(grammar, [self._names[each] for each in spec.end_of_parse])
         self.moves = [
@@ -159,7 +161,7 @@ class _Table(LRTable):  # type: ignore[misc]
         nonterminals = self.grammar.Nonterminals
         for transition in transitions:
             origin, left = transition
-            for production in self.grammar.Prodnames.get(left, []):
+            for production in self.grammar.Prodnames[left]:
                 state = origin
                 at_end: list[_SlyTransition] = []  # Those with only nullable symbols after them.
                 for name in production.prod:

@@ -235,6 +235,7 @@ def _write_actions(output: Output, spec: LexSpec, dialect: Dialect) -> None:
     if spec.position_structure is not None:
         position = [spec.position_structure, ".fromInt (yyposition ())"]
         first = first.replace("yystart", f"{spec.position_structure.text()}.toInt yystart")
+    result_type = spec.declarations.find("lexresult") or "lexresult"
     failure = 'Fail "stuck state"' if dialect.is_ulex else "LexError"
     output.write(f"""
 fun makeLexer {parameter} =
@@ -263,7 +264,7 @@ fun makeLexer {parameter} =
             output.write(" val yypos = ", *position)
         if "REJECT" in rule.action.words:
             output.write(f" fun REJECT () = yyaction (yyreject {number})")
-        output.write(" in ", rule.action.span, " : lexresult end\n")
+        output.write(" in ", rule.action.span, " : ", result_type, " end\n")
     output.anchor = spec.separator
     output.write("      | _ => yyfail ()\n")
     if spec.argument is not None:

@@ -21,6 +21,7 @@ MAX_DEPTH = 200
 _ESCAPES = {b"b": 8, b"t": 9, b"n": 10, b"r": 13}
 _CHARACTER = re.compile(rb"\\[0-9]{3}|\\[^\r\n]|[^\\\r\n]")
 _BOUNDS = re.compile(rb"\{\s*([0-9]{1,9})\s*(?:,\s*([0-9]{1,9})\s*)?\}")
+_SPACE = re.compile(rb"\s*")
 _QUOTE = re.compile(rb'"')
 _CARET = re.compile(rb"\^")
 _CLOSING_BRACKET = re.compile(rb"\]")
@@ -71,6 +72,14 @@ def parse_lex(source: Source, dialect: Dialect) -> LexSpec:
     return _Parser(source, dialect).parse()
 
 
+def _require(spec: LexSpec, examples: dict[str, str]) -> None:
+    words = spec.declarations.words
+    for name, example in examples.items():
+        if name not in words and "open" not in words:
+            hints = [f"add `{example}` to the SML declarations"]
+            raise error(spec.separator, f"a lexer must declare `{name}`", hints=hints)
+
+
 class _Parser:
     def __init__(self, source: Source, dialect: Dialect) -> None:
         self._reader = Reader(source)
@@ -97,6 +106,7 @@ class _Parser:
             if size > MAX_SIZE:
                 message = f"written out, the rules have more than {MAX_SIZE:,} parts"
                 raise limit_error(rule.span, message)
+        _require(self._spec, {"lexresult": "type lexresult = ...", "eof": "fun eof () = ..."})
         return self._spec
 
     def _directive(self, directive: Span) -> None:
@@ -171,7 +181,7 @@ class _Parser:
         """sequence: { atom { `*` | `+` | `?` | bounds } }"""
         reader = self._reader
         parts = []
-        while not reader.at_end() and not reader.at(b"|", b")", b";", b"=>"):
+        while not self._at_end_of_sequence():
             start = reader.offset
             part = self._atom()
             while (bounds := self._repetition()) is not None:
@@ -179,6 +189,12 @@ class _Parser:
                 self._check_depth(part.depth, start)
             parts.append(part)
         return parts[0] if len(parts) == 1 else Sequence(parts)
+
+    def _at_end_of_sequence(self) -> bool:
+        reader = self._reader
+        if reader.at_end() or reader.at(b"|", b")", b";", b"=>"):
+            return True
+        return reader.data.startswith((b"\n%%\n", b"\n%%\r"), reader.offset - 1)
 
     def _repetition(self) -> tuple[int, int | None] | None:
         reader = self._reader
@@ -230,22 +246,31 @@ class _Parser:
 
     def _class(self, opening: Span) -> Regex:
         reader = self._reader
+        self._skip_class_space()
         is_negated = reader.match(_CARET) is not None
+        self._skip_class_space()
         members = 0
         while reader.match(_CLOSING_BRACKET) is None:
             start = reader.offset
             item = self._character(opening)
+            self._skip_class_space()
             if reader.match(_RANGE_DASH) is not None:
+                self._skip_class_space()
                 first, last = item.bit_length() - 1, self._character(opening).bit_length() - 1
                 if first > last:
                     hints = ["for the character `-`, put it last or write `\\-`"]
                     raise error(reader.since(start), "this range runs backwards", hints=hints)
                 item = byte_range(first, last)
             members |= item
-        if not members and not is_negated:
+            self._skip_class_space()
+        if reader.since(opening.start).text() == "[]":
             hints = ["for the character `]`, write `\\]`"]
             raise error(reader.since(opening.start), "this class is empty", hints=hints)
         return OneOf(ALL_BYTES & ~members if is_negated else members)
+
+    def _skip_class_space(self) -> None:
+        if not self._dialect.is_ulex:
+            self._reader.match(_SPACE)
 
     def _character(self, opening: Span) -> int:
         """The set that a character or an escape stands for."""

@@ -9,6 +9,7 @@ from gvm.frontend.diagnostics import StaticError, error, quoted
 from gvm.frontend.source import BYTE_ORDER_MARK, Source, Span
 
 _SPACE = re.compile(rb"\s*")
+_NO_BREAK_SPACE = re.compile(rb"\xc2\xa0")
 _NAME = re.compile(rb"[A-Za-z][\w']*")
 _DIRECTIVE = re.compile(rb"%[A-Za-z_]+")
 _FOUND = re.compile(rb"%%|%?[\w']+|[\x80-\xff]+|.", re.DOTALL)
@@ -32,6 +33,11 @@ class Code:
     def inside(self) -> Span:
         """What lies between its parentheses."""
         return Span(self.span.source, self.span.start + 1, self.span.end - 1)
+
+    def find(self, word: str) -> Span | None:
+        span = self.span
+        found = re.compile(rf"\b{word}\b".encode()).search(span.source.data, span.start, span.end)
+        return found and Span(span.source, *found.span())
 
     def fixities(self) -> str:
         """Its outermost fixity declarations, which SML/NJ's `open` would bring into scope."""
@@ -69,6 +75,8 @@ class Reader:
         """The offset of the next token."""
         while True:
             self.match(_SPACE)
+            if (odd := self.match(_NO_BREAK_SPACE)) is not None:
+                raise error(odd, "this is a no-break space", hints=["write a plain space"])
             if not self.data.startswith(b"(*", self.offset):
                 return self.offset
             self._skip_comment()

@@ -163,12 +163,14 @@ end
             cells.append(f"(_, ({pattern}, {left}, {right})) :: ")
         write(f"    ({rule.number}, {''.join(reversed(cells))}yyrest) =>\n")
         write(f"      (YyTable.NT {rule.left.number}, ({self._constructor(rule.left)} (")
-        write(f"{self._delay}let{''.join(forced)}")
+        title = f"{rule.left.name}_action"  # For traces and profiles.
+        write("" if self._spec.is_pure else f"let val {title} = fn () => ", "let", *forced)
         write("".join(f" val {name} = {own}" for name, own in bound.items() if name in used))
         if rule.left.type is None:
             write(" val _ = ", rule.action.span, " in () end")
         else:
             write(" in ", rule.action.span, " : ", rule.left.type.span, " end")
+        write("" if self._spec.is_pure else f" in {title} end")
         ends = f"yyleft1, yyright{len(rule.right)}" if rule.right else "defaultPos, defaultPos"
         write(f"), {ends}), yyrest) |\n")
 

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 LEXER = "lexer"
 GRAMMAR = "grammar"
 
-_KINDS = {".lex": LEXER, ".l": LEXER, ".grm": GRAMMAR, ".y": GRAMMAR}
+_KINDS = {".lex": LEXER, ".l": LEXER, ".grm": GRAMMAR, ".y": GRAMMAR, ".yacc": GRAMMAR}
 _ADDED_SUFFIXES = {LEXER: (".sml",), GRAMMAR: (".sig", ".sml")}
-# The tool that the author of each kind of project file would have run on a lexer.
-_LEXER_TOOLS = {".cm": "ml-ulex-lex-mode", ".mlb": "mllex"}
+_TOOLS = {LEXER: "ml-ulex-lex-mode", GRAMMAR: "ml-yacc"}  # Those that CM runs.
+# A lexer's missing output is made by the tool that goes with the kind of file that names it.
+_LEXER_TOOLS = {".cm": _TOOLS[LEXER], ".mlb": "mllex"}
 
 
 def kind_of(path: str) -> str | None:
@@ -30,13 +31,14 @@ class GeneratedSources:
         self._warnings = warnings
         self._made: dict[tuple[str, str], dict[str, Source]] = {}  # By tool and path.
 
-    def generate(self, kind: str, path: str, asker: Span | None) -> dict[str, Source]:
+    def generate(
+        self, kind: str, path: str, asker: Span | None, tool: str = ""
+    ) -> dict[str, Source]:
         """By the suffix that each adds to `path`. Without `path`, earlier output will do."""
         files, suffixes = self._files, _ADDED_SUFFIXES[kind]
         if not files.exists(path) and all(files.exists(path + suffix) for suffix in suffixes):
             return {suffix: files.read(path + suffix, asker) for suffix in suffixes}
-        asking_suffix = os.path.splitext(asker.source.name)[1].lower() if asker else ""
-        tool = "ml-yacc" if kind == GRAMMAR else _LEXER_TOOLS.get(asking_suffix, "ml-lex")
+        tool = tool or _TOOLS[kind]
         if (tool, path) not in self._made:
             from gvm.generators import generate
 
@@ -56,4 +58,9 @@ class GeneratedSources:
         if not self.can_make(path):
             return self._files.read(path, asker)
         stem, suffix = os.path.splitext(path)
-        return self.generate(kind_of(stem) or "", stem, asker)[suffix]
+        kind, tool = kind_of(stem), ""
+        assert kind is not None
+        if kind == LEXER:
+            asking_suffix = os.path.splitext(asker.source.name)[1].lower() if asker else ""
+            tool = _LEXER_TOOLS.get(asking_suffix, "ml-lex")
+        return self.generate(kind, stem, asker, tool)[suffix]
