@@ -31,7 +31,6 @@ from gvm.frontend.statics.builtin import EXN, make_constructors
 from gvm.frontend.statics.descriptors import describe
 from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
-    NEVER,
     WITH_ARGUMENTS,
     Type,
     TypeName,
@@ -73,7 +72,7 @@ class Datatypes:
             self._cases(binding, scopes[index], types[binding.name.text].body.head, seen)
         for binding in bindings:
             self._constructors(binding, types[binding.name.text])
-        self._maximise_equality([definition.body.head for definition in types.values()])
+        self.unifier.maximise_equality([definition.body.head for definition in types.values()])
         return types
 
     def _withtypes(self, bindings: list[ast.TypeBinding], declared: set[str]) -> None:
@@ -113,26 +112,6 @@ class Datatypes:
                 case.span, constructor_value(scheme, known[name])
             )
         self.scope.bind_all(VALUE, definition.constructors)
-
-    def _maximise_equality(self, heads: list[TypeName]) -> None:
-        """Section 4.9: all admit equality, until a constructor's argument shows otherwise."""
-        while heads:
-            kept = []
-            for head in heads:
-                if self._cases_admit_equality(head):
-                    kept.append(head)
-                else:
-                    head.equality = NEVER
-            if len(kept) == len(heads):
-                break
-            kept.reverse()  # So that a chain of dependences is followed in either direction.
-            heads = kept
-
-    def _cases_admit_equality(self, head: TypeName) -> bool:
-        for argument in head.cases.values():
-            if argument is not None and not self.unifier.require_equality(argument):
-                return False
-        return True
 
     def replicate(self, name: ast.Name, original: ast.Name) -> None:
         """(18) and (72)"""

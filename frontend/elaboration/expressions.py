@@ -11,6 +11,7 @@ from gvm.frontend.elaboration.checks import (
     expect,
     value_named,
 )
+from gvm.frontend.elaboration.coercion import as_expression
 from gvm.frontend.elaboration.context import (
     Context,
     Problems,
@@ -18,7 +19,7 @@ from gvm.frontend.elaboration.context import (
     TreeBuilder,
 )
 from gvm.frontend.elaboration.coverage import HANDLER, MATCH
-from gvm.frontend.elaboration.matching import as_expression
+from gvm.frontend.elaboration.literals import with_binary_constant
 from gvm.frontend.elaboration.notes import Note
 from gvm.frontend.elaboration.patterns import Binders, Patterns
 from gvm.frontend.elaboration.pending import (
@@ -233,6 +234,10 @@ class Expressions:
     def _apply(self, node: ast.Apply) -> tuple[typed.Expr, Type]:
         """(8)"""
         callee = node.function
+        if callee.span.end == node.argument.span.start:
+            constant = with_binary_constant(node, self.scope)
+            if constant is not None:
+                return self.expression(constant)
         if isinstance(callee, ast.Selector):
             record, record_type = self.expression(node.argument)
             return self._select(record, record_type, callee.label, node.span)

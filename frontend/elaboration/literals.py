@@ -5,8 +5,11 @@ from __future__ import annotations
 
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.source import Span
+from gvm.frontend.statics.bindings import VALUE
 from gvm.frontend.statics.builtin import INT_BITS, INTINF, WORD_BITS
+from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import TypeName
+from gvm.frontend.syntax import ast
 
 _SMALL_BITS = 63
 _SMALL_LIMIT = 1 << (_SMALL_BITS - 1)
@@ -26,6 +29,33 @@ def run_time_form(number: int, head: TypeName, span: Span) -> int | bytes:
     if bits > _SMALL_BITS:
         return number.to_bytes(_LIMB_BYTES, "little", signed=signed)
     return number - 2 * _SMALL_LIMIT if number >= _SMALL_LIMIT else number
+
+
+def with_binary_constant(node: ast.Apply, scope: Scope) -> ast.Expr | None:
+    """To SML '97, `f 0b1` is `f 0 b1`. If there is no `b1`, it is Successor ML's constant."""
+    name, callee = node.argument, node.function
+    zero = callee.argument if isinstance(callee, ast.Apply) else callee
+    if not (isinstance(name, ast.Identifier) and isinstance(zero, ast.Literal)):
+        return None
+    span = zero.span.through(name.span)
+    prefix, _, digits = span.text().partition("b")
+    if (
+        prefix not in ("0", "~0", "0w")
+        or not digits
+        or digits.strip("01_")
+        or digits != digits.strip("_")
+    ):
+        return None
+    if zero is not callee and scope.find(VALUE, name.name) is not None:
+        return None
+    number = int(digits.replace("_", ""), 2)
+    kind = ast.WORD if prefix == "0w" else ast.INT
+    constant = ast.Literal(kind, -number if prefix == "~0" else number, span)
+    return (
+        ast.Apply(callee.function, constant, node.span)
+        if isinstance(callee, ast.Apply)
+        else constant
+    )
 
 
 def _limbs(number: int) -> bytes:

@@ -1,35 +1,34 @@
 # translate: cython, machine-int
-"""Signature matching (sections 5.4 to 5.6), and the code that cuts a structure down."""
+"""Signature matching (sections 5.4 to 5.6)."""
 
 from __future__ import annotations
 
-from gvm.frontend import typed
 from gvm.frontend.diagnostics import MOST_ERRORS, StaticError, error, quoted
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import (
-    DESCRIBED,
     EXCEPTION,
-    NO_ACCESS,
+    SOLE_FUNCTOR,
     VARIABLE,
+    Application,
     Binding,
     Bindings,
-    Layout,
+    Counterparts,
+    Functor,
     PackageName,
     Signature,
-    Structure,
     TypeDefinition,
     Value,
+    counterparts,
 )
-from gvm.frontend.statics.descriptors import describe
-from gvm.frontend.statics.realisation import Realisation, package_signature
-from gvm.frontend.statics.types import NEVER, Type, TypeName, Variable, resolve
+from gvm.frontend.statics.realisation import Realisation, apply_functor, package_signature
+from gvm.frontend.statics.types import NEVER, Type, TypeName, Variable
 from gvm.frontend.statics.unification import Unifier
 
 
 class Match:
     """One structure against one signature. `subject` names the structure in messages."""
 
-    __slots__ = ("failures", "given", "signature", "span", "subject", "unifier")
+    __slots__ = ("failures", "signature", "span", "subject", "unifier")
 
     def __init__(
         self, unifier: Unifier, signature: Signature, span: Span | None, subject: str
@@ -38,17 +37,26 @@ class Match:
         self.signature = signature
         self.span = span
         self.subject = subject
-        self.given: dict[TypeName, TypeDefinition] = {}
         self.failures: list[StaticError] = []
 
     def check(self, actual: Bindings) -> Bindings:
         """The instance of the signature that `actual` enriches."""
-        self._realise(actual, self.signature.bindings, "")
-        realisation = Realisation(self.unifier, self.signature, self.given)
+        realisation = Realisation(self.unifier, self.signature, {})
+        realisation.take_from(self.signature, actual)
+        specified = counterparts(self.signature.bindings, actual)
+        for pair in specified:
+            self._check_shape(pair, realisation.given)
+        for pair in [] if self.failures else specified:
+            for name in pair.formal.functors:
+                self._enrich_functor(pair, name, realisation.given)
         target = realisation.bindings(self.signature.bindings)
-        if not self.failures:
-            self._enrich_types(actual, target, "")
-        self._enrich_values(actual, target, "", not self.failures)
+        pairs = counterparts(target, actual)
+        for pair in [] if self.failures else pairs:
+            for name, definition in pair.formal.types.items():
+                self._enrich_type(pair.actual.types[name], definition, pair.path + name)
+        types_agree = not self.failures
+        for pair in pairs:
+            self._enrich_values(pair.actual, pair.formal, pair.path, types_agree)
         if self.failures:
             raise self._report()
         return target
@@ -60,7 +68,7 @@ class Match:
 
     def _report(self) -> StaticError:
         first = self.failures[0]
-        first.further = [failure.diagnostic for failure in self.failures[1:]]
+        first.further += [each for failure in self.failures[1:] for each in failure.diagnostics()]
         return first
 
     def _headline(self, problem: str) -> str:
@@ -92,41 +100,54 @@ class Match:
         types, members = (expected, actual), (specified, found)
         self._add(wrong_types(self.unifier, self.span, headline, types, members))
 
-    def _realise(self, actual: Bindings, formal: Bindings, path: str) -> None:
-        for name, specified in formal.types.items():
-            found = actual.types.get(name)
+    def _check_shape(self, pair: Counterparts, given: dict[TypeName, TypeDefinition]) -> None:
+        """Are all the types and modules there, and can the types stand for the open ones?"""
+        actual, path = pair.actual, pair.path
+        for name, specified in pair.formal.types.items():
+            found: TypeDefinition | None = actual.types.get(name)
+            head: TypeName | None = specified.type_name()
             if found is None:
                 self._missing("type", path + name, specified, list(actual.types))
-            else:
-                self._realise_type(found, specified, path + name)
-        for name, inner in formal.structures.items():
-            member = actual.structures.get(name)
-            if member is None:
-                self._missing("structure", path + name, inner, list(actual.structures))
-            else:
-                self._realise(member.bindings, inner.bindings, f"{path}{name}.")
-
-    def _realise_type(self, found: TypeDefinition, specified: TypeDefinition, name: str) -> None:
-        head = specified.type_name()
-        if len(found.parameters) != len(specified.parameters):
-            problem = (
-                f"the type {quoted(name)} takes {len(found.parameters)} "
-                f"argument(s), but should take {len(specified.parameters)}"
-            )
-            self._differing(problem, name, specified, found)
-        elif head is not None and self.signature.binds(head) and head not in self.given:
-            self.given[head] = found
-            if head.equality != NEVER and not self.unifier.require_equality(found.body):
-                problem = f"the type {quoted(name)} must admit equality"
+            elif len(found.parameters) != len(specified.parameters):
+                problem = (
+                    f"the type {quoted(path + name)} takes {len(found.parameters)} "
+                    f"argument(s), but should take {len(specified.parameters)}"
+                )
                 self._differing(problem, name, specified, found)
+            elif head is not None and head.equality != NEVER and given.get(head) is found:
+                self._check_equality(found, specified, path + name)
+        for name, inner in pair.formal.structures.items():
+            if name not in actual.structures:
+                self._missing("structure", path + name, inner, list(actual.structures))
+        for name, functor in pair.formal.functors.items():
+            if name == SOLE_FUNCTOR and name not in actual.functors:
+                self._add(self._error("it should take one more argument"))
+            elif name not in actual.functors:
+                self._missing("functor", path + name, functor, list(actual.functors))
+        if SOLE_FUNCTOR in actual.functors and SOLE_FUNCTOR not in pair.formal.functors:
+            self._add(self._error("it takes too many arguments"))
 
-    def _enrich_types(self, actual: Bindings, target: Bindings, path: str) -> None:
-        if actual is target:
-            return
-        for name, definition in target.types.items():
-            self._enrich_type(actual.types[name], definition, path + name)
-        for name, inner in target.structures.items():
-            self._enrich_types(actual.structures[name].bindings, inner.bindings, f"{path}{name}.")
+    def _check_equality(self, found: TypeDefinition, specified: TypeDefinition, name: str) -> None:
+        if not self.unifier.require_equality(found.body):
+            self._differing(f"the type {quoted(name)} must admit equality", name, specified, found)
+
+    def _enrich_functor(
+        self, pair: Counterparts, name: str, given: dict[TypeName, TypeDefinition]
+    ) -> None:
+        """It must take every argument that is specified, and give the result that is."""
+        unifier = self.unifier
+        found: Functor = pair.actual.functors[name]
+        specified = Realisation(unifier, self.signature, given).functor(pair.formal.functors[name])
+        argument = specified.parameter.bindings
+        title = "the functor" if name == SOLE_FUNCTOR else f"the functor {quoted(pair.path + name)}"
+        try:
+            subject = f"the argument that is specified for {title}"
+            Match(unifier, found.parameter, self.span, subject).check(argument)
+            result = apply_functor(unifier, found, argument, [])
+            promise: Application = specified.applications[0]
+            Match(unifier, promise.result, self.span, f"the result of {title}").check(result)
+        except StaticError as failure:
+            self._add(failure)
 
     def _enrich_type(self, found: TypeDefinition, specified: TypeDefinition, name: str) -> None:
         unifier = self.unifier
@@ -159,12 +180,6 @@ class Match:
         self, actual: Bindings, target: Bindings, path: str, types_agree: bool
     ) -> None:
         """Unless `types_agree`, only absences are sure not to follow from an earlier failure."""
-        if actual is target:
-            return
-        for name, inner in target.structures.items():
-            member = actual.structures.get(name)
-            if member is not None:
-                self._enrich_values(member.bindings, inner.bindings, f"{path}{name}.", types_agree)
         for name, specified in target.values.items():
             found = actual.values.get(name)
             if not types_agree and (found is not None or specified.constructor is not None):
@@ -220,48 +235,3 @@ def _kind(value: Value) -> str:
 
 def _a(noun: str) -> str:
     return f"an {noun}" if noun[0] == "e" else f"a {noun}"
-
-
-def as_expression(value: Value) -> typed.Expr:
-    """A variable, constructor or exception constructor, as an ordinary value."""
-    if value.status == EXCEPTION:
-        return typed.ExceptionValue(value.access, value.takes_argument())
-    return value.access
-
-
-def coerce(actual: Structure, target: Bindings, span: Span) -> typed.Expr:
-    """The record for `target`, made of the members of `actual`, which must enrich it."""
-    if actual.access is not NO_ACCESS and same_layout(actual.bindings, target):
-        return actual.access
-    members: list[typed.Expr] = []
-    layout: Layout = target.slots()
-    for name in layout.values:
-        value: Value | None = actual.value(name)
-        assert value is not None
-        specified: Value = target.values[name]
-        if value.status == DESCRIBED:
-            descriptor = typed.Constant(describe(resolve(specified.type).arguments[0]))
-            members.append(typed.Apply(value.access, descriptor, span))
-        else:
-            members.append(value.access if specified.status == EXCEPTION else as_expression(value))
-    for name in layout.structures:
-        inner: Structure | None = actual.structure(name)
-        assert inner is not None
-        members.append(coerce(inner, target.structures[name].bindings, span))
-    return typed.Structure(members)
-
-
-def same_layout(actual: Bindings, target: Bindings) -> bool:
-    if actual is target:
-        return True
-    first: Layout = actual.slots()
-    second: Layout = target.slots()
-    if first.values != second.values or first.structures != second.structures:
-        return False
-    for name in second.values:
-        if actual.values[name].status != target.values[name].status:
-            return False
-    for name, inner in target.structures.items():
-        if not same_layout(actual.structures[name].bindings, inner.bindings):
-            return False
-    return True

@@ -4,12 +4,13 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.diagnostics import quoted
+from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.elaboration.checks import (
     check_new,
     look_up,
     structure_named,
 )
+from gvm.frontend.elaboration.coercion import coerce
 from gvm.frontend.elaboration.context import (
     Context,
     FollowOnError,
@@ -18,22 +19,28 @@ from gvm.frontend.elaboration.context import (
 )
 from gvm.frontend.elaboration.declarations import Declarations
 from gvm.frontend.elaboration.expressions import Expressions
-from gvm.frontend.elaboration.matching import Match, coerce
+from gvm.frontend.elaboration.matching import Match
 from gvm.frontend.elaboration.pending import WILDCARD, Pending
 from gvm.frontend.elaboration.signatures import Signatures
 from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import (
     FUNCTOR,
+    FUNCTOR_SIGNATURE,
+    NAMESPACES,
     NO_ACCESS,
     SIGNATURE,
+    SOLE_FUNCTOR,
     STRUCTURE,
+    Application,
+    Binding,
     Bindings,
     Functor,
     Signature,
     Structure,
+    holding,
 )
-from gvm.frontend.statics.realisation import Realisation, renewed
+from gvm.frontend.statics.realisation import apply_functor, renewed
 from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import Type
 from gvm.frontend.statics.unification import Unifier
@@ -46,6 +53,7 @@ class Modules:
     """
 
     __slots__ = (
+        "applications",
         "declarations",
         "expressions",
         "pending",
@@ -74,18 +82,21 @@ class Modules:
         self.expressions = expressions
         self.declarations = declarations
         self.signatures = signatures
+        self.applications: list[Application] = []  # In the body of the functor that we are in.
 
     def module_declaration(self, node: ast.Declaration, output: list[typed.Declaration]) -> None:
         if isinstance(node, ast.StructureDeclaration):
             self._structures(node, output)
         elif isinstance(node, ast.SignatureDeclaration):
-            self._signatures(node)
+            self._signatures(SIGNATURE, node.bindings)
+        elif isinstance(node, ast.FunctorSignatureDeclaration):
+            self._signatures(FUNCTOR_SIGNATURE, node.bindings)
         else:
             assert isinstance(node, ast.FunctorDeclaration)
             functors: dict[str, Functor] = {}
             for binding in node.bindings:
                 check_new(functors, binding.name, "functor")
-                functors[binding.name.text] = self._functor(binding, output)
+                functors[binding.name.text] = self._functor(binding.structure, output)
             self.scope.bind_all(FUNCTOR, functors)
 
     def _structures(self, node: ast.StructureDeclaration, output: list[typed.Declaration]) -> None:
@@ -97,20 +108,21 @@ class Modules:
             first = len(self.unifier.new_names)
             first_alias = len(self.types.aliases)
             code, bindings = self._whole_structure(binding.structure)
+            _check_fully_applied(bindings, binding.structure)
             self.types.qualify_aliases(first_alias, name)
             self.unifier.qualify(first, name)
             structures[name] = Structure(bindings, self._named(name, code, binding.span, output))
         self.scope.bind_all(STRUCTURE, structures)
 
-    def _signatures(self, node: ast.SignatureDeclaration) -> None:
+    def _signatures(self, namespace: int, bindings: list[ast.SignatureBinding]) -> None:
         """(66) and (67)"""
         signatures: dict[str, Signature] = {}
-        for binding in node.bindings:
+        for binding in bindings:
             name = binding.name.text
-            check_new(signatures, binding.name, "signature")
+            check_new(signatures, binding.name, NAMESPACES[namespace])
             found = self.signatures.signature(binding.signature)
             signatures[name] = Signature(found.bindings, found.after, found.until, name)
-        self.scope.bind_all(SIGNATURE, signatures)
+        self.scope.bind_all(namespace, signatures)
 
     def _named(
         self, name: str, code: typed.Expr, span: Span, output: list[typed.Declaration]
@@ -124,7 +136,7 @@ class Modules:
         structure: Structure = self._structure(node, declarations)
         code = structure.access
         if code is NO_ACCESS:
-            code = coerce(structure, structure.bindings, node.span)
+            code = coerce(self.tree, structure, structure.bindings, node.span)
         return _scoped(declarations, code), structure.bindings
 
     def _structure(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Structure:
@@ -149,11 +161,13 @@ class Modules:
             return self._ascription(node, output)
         if isinstance(node, ast.FunctorApplication):
             return self._application(node, output)
+        if isinstance(node, (ast.NamedFunctor, ast.FunctorAbstraction)):
+            return Structure(holding(self._functor(node, output)), NO_ACCESS)
         assert isinstance(node, ast.Unpack)
         signature = self.signatures.signature(node.signature)
         headline = "this is not a package of the signature that it is opened as"
         package = self.expressions.checked(
-            node.package, self.types.package(signature), headline, None, ""
+            node.package, self.types.package(signature, node.span), headline, None, ""
         )
         return Structure(renewed(self.unifier, signature).bindings, package)
 
@@ -172,59 +186,82 @@ class Modules:
         """(52) and (53)"""
         actual = self._reusable(node.structure, output)
         signature = self.signatures.signature(node.signature)
-        match = Match(self.unifier, signature, node.signature.span, "the structure")
+        subject = "the structure"
+        if isinstance(node.signature, ast.NamedFunctorSignature):
+            subject = "the functor"
+        else:
+            _check_fully_applied(actual.bindings, node.structure)
+        match = Match(self.unifier, signature, node.signature.span, subject)
         target = match.check(actual.bindings)
-        code = coerce(actual, target, node.span)
+        code = coerce(self.tree, actual, target, node.span)
         return Structure(renewed(self.unifier, signature).bindings if node.opaque else target, code)
 
     def _application(
         self, node: ast.FunctorApplication, output: list[typed.Declaration]
     ) -> Structure:
         """(54)"""
-        functor = look_up(self.scope, FUNCTOR, (), node.functor.text, node.functor.span)
-        assert isinstance(functor, Functor)
+        functor = self._functor(node.functor, output)
         actual = self._reusable(node.argument, output)
-        subject = f"the argument of {quoted(node.functor.text)}"
-        match = Match(self.unifier, functor.parameter, node.span, subject)
-        argument = coerce(actual, match.check(actual.bindings), node.span)
-        result = Realisation(self.unifier, functor.result, match.given).bindings(
-            functor.result.bindings
-        )
+        _check_fully_applied(actual.bindings, node.argument)
+        subject = f"the argument of {quoted(node.functor.span.text())}"
+        target = Match(self.unifier, functor.parameter, node.span, subject).check(actual.bindings)
+        argument = coerce(self.tree, actual, target, node.span)
+        result = apply_functor(self.unifier, functor, actual.bindings, self.applications)
         return Structure(result, typed.ApplyFunctor(functor.access, argument, node.span))
 
-    def _functor(self, binding: ast.FunctorBinding, output: list[typed.Declaration]) -> Functor:
+    def _functor(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Functor:
+        """Its `access` may be used many times."""
+        found: Binding | None
+        if isinstance(node, ast.NamedFunctor):
+            found = look_up(self.scope, FUNCTOR, node.name.qualifiers, node.name.text, node.span)
+        elif isinstance(node, ast.FunctorAbstraction):
+            found = self._abstraction(node, output)
+        else:
+            found = self._reusable(node, output).functor(SOLE_FUNCTOR)
+        if not isinstance(found, Functor):
+            raise error(node.span, "this is a structure, but a functor is needed here")
+        return found
+
+    def _abstraction(
+        self, node: ast.FunctorAbstraction, output: list[typed.Declaration]
+    ) -> Functor:
         """(86)"""
         mark = self.scope.enter()
         after = self.unifier.clock
-        first_name = len(self.unifier.new_names)
+        first_name, first_alias = len(self.unifier.new_names), len(self.types.aliases)
         first_record = len(self.pending.records)
-        parameter = self.signatures.fresh_signature(binding.signature)
-        variable = self.tree.new_variable(
-            binding.parameter.text if binding.parameter else "argument"
-        )
-        argument = Structure(parameter.bindings, typed.Use(variable))
-        if binding.parameter is None:
-            self.scope.open(argument)
-        else:
-            self.unifier.qualify(first_name, variable.name)
-            self.scope.bind(STRUCTURE, variable.name, argument)
-        body, bindings = self._whole_structure(binding.body)
+        first_application = len(self.applications)
+        name = node.parameter.name
+        variable = self.tree.new_variable(name.text if name else "argument")
+        parameter = self.signatures.bind_parameter(node.parameter, typed.Use(variable))
+        body, bindings = self._whole_structure(node.body)
         self.scope.leave(mark)
+        # Its types are named after the structures that it makes, not after those around it.
+        del self.unifier.new_names[first_name:], self.types.aliases[first_alias:]
         # Each application copies the result's types, so their labels must be known by now.
         if not self.problems.failures:
             self.pending.settle_records(first_record)
-        name = binding.name.text
-        access = self._named(name, typed.Functor(name, variable, body), binding.span, output)
+        access = self._named(node.name, typed.Functor(node.name, variable, body), node.span, output)
         result = Signature(bindings, after, self.unifier.clock, "")
-        return Functor(parameter, result, access, variable.name if binding.parameter else "")
+        functor = Functor(parameter, result, access, name.text if name else "")
+        functor.applications = self.applications[first_application:]
+        del self.applications[first_application:]
+        return functor
 
     def pack(self, node: ast.Pack) -> tuple[typed.Expr, Type]:
         declarations: list[typed.Declaration] = []
         actual = self._reusable(node.structure, declarations)
         signature = self.signatures.signature(node.signature)
         target = Match(self.unifier, signature, node.span, "the structure").check(actual.bindings)
-        return _scoped(declarations, coerce(actual, target, node.span)), self.types.package(
-            signature
+        code = _scoped(declarations, coerce(self.tree, actual, target, node.span))
+        return code, self.types.package(signature, node.signature.span)
+
+
+def _check_fully_applied(bindings: Bindings, node: ast.StructureExpr) -> None:
+    if SOLE_FUNCTOR in bindings.functors:
+        hints = ["give it its next argument, or name it with `functor`"]
+        raise error(
+            node.span, "this is still a functor, but a structure is needed here", hints=hints
         )
 
 

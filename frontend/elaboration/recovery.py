@@ -72,6 +72,8 @@ def _other_names(node: ast.Declaration) -> list[tuple[int, ast.Name]]:
         return [(STRUCTURE, each.name) for each in node.bindings]
     if isinstance(node, ast.SignatureDeclaration):
         return [(SIGNATURE, each.name) for each in node.bindings]
+    if isinstance(node, ast.FunctorSignatureDeclaration):
+        return [(bindings.FUNCTOR_SIGNATURE, each.name) for each in node.bindings]
     if isinstance(node, ast.FunctorDeclaration):
         return [(FUNCTOR, each.name) for each in node.bindings]
     return []

@@ -15,7 +15,8 @@ from gvm.frontend.elaboration.context import (
     Recursion,
 )
 from gvm.frontend.elaboration.type_variables import ValueScope
-from gvm.frontend.statics.bindings import Signature, TypeDefinition
+from gvm.frontend.source import Span
+from gvm.frontend.statics.bindings import Signature, TypeDefinition, nested_bindings
 from gvm.frontend.statics.realisation import package_type
 from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import (
@@ -72,9 +73,12 @@ class TypeExpressions:
                 fields[field.label] = self.type(field.type)
             return record_type(fields)
         assert isinstance(node, ast.PackageType)
-        return self.package(self.recursion.signature(node.signature))
+        return self.package(self.recursion.signature(node.signature), node.span)
 
-    def package(self, signature: Signature) -> Type:
+    def package(self, signature: Signature, span: Span) -> Type:
+        for bindings in nested_bindings(signature.bindings):
+            if bindings.functors:
+                raise error(span, "the signature of a package cannot specify a functor")
         outer = [*self.parameters.values(), *(self.quantified or {}).values()]
         return package_type(signature, outer)
 

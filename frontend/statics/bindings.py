@@ -27,7 +27,12 @@ TYPE = 1
 STRUCTURE = 2
 SIGNATURE = 3
 FUNCTOR = 4
-NAMESPACES = ("value", "type", "structure", "signature", "functor")
+FUNCTOR_SIGNATURE = 5
+NAMESPACES = ("value", "type", "structure", "signature", "functor", "funsig")
+
+# Where a functor must pass for a structure, it is that structure's only member, by this name.
+# So a `funsig` is a signature, and a curried functor is one that returns such a structure.
+SOLE_FUNCTOR = "(functor)"
 
 # Values of `Value.status`. Only the first two take room in a structure.
 VARIABLE = 0
@@ -101,15 +106,33 @@ class TypeDefinition(Binding):
 class Bindings:
     """A finite environment, in the order of declaration. `level` bounds its type names' levels."""
 
-    __slots__ = ("layout", "level", "structures", "tables", "types", "values")
+    __slots__ = (
+        "functors",
+        "identity",
+        "layout",
+        "level",
+        "structures",
+        "tables",
+        "types",
+        "values",
+    )
 
     def __init__(self, level: int) -> None:
         self.level = level
         self.values: dict[str, Value] = {}
         self.types: dict[str, TypeDefinition] = {}
         self.structures: dict[str, Structure] = {}
-        self.tables: list[dict[str, Any]] = [self.values, self.types, self.structures, {}, {}]
-        self.layout: Layout | None = None
+        self.functors: dict[str, Functor] = {}
+        self.tables: list[dict[str, Any]] = [
+            self.values,
+            self.types,
+            self.structures,
+            {},
+            self.functors,
+            {},
+        ]
+        self.layout: Layout | None = None  # Shared with all its realisations.
+        self.identity: tuple[object, ...] | None = None  # See `realisation.identity_of`.
 
     def size(self) -> int:
         return sum([len(table) for table in self.tables])
@@ -121,19 +144,22 @@ class Bindings:
 
 
 class Layout:
-    """Where a structure's record keeps each member: values by name, then structures by name."""
+    """Where a structure's record keeps each member: values, structures, then functors, by name."""
 
-    __slots__ = ("structures", "values")
+    __slots__ = ("functors", "structures", "values")
 
     def __init__(self, bindings: Bindings) -> None:
         self.values: dict[str, int] = {}
         self.structures: dict[str, int] = {}
+        self.functors: dict[str, int] = {}
         for name in sorted(bindings.values):
             value: Value = bindings.values[name]
             if value.status <= EXCEPTION:
                 self.values[name] = len(self.values)
         for name in sorted(bindings.structures):
             self.structures[name] = len(self.values) + len(self.structures)
+        for name in sorted(bindings.functors):
+            self.functors[name] = len(self.values) + len(self.structures) + len(self.functors)
 
 
 class Structure(Binding):
@@ -162,9 +188,18 @@ class Structure(Binding):
         layout: Layout = self.bindings.slots()
         return Structure(member.bindings, typed.Select(self.access, layout.structures[name], name))
 
+    def functor(self, name: str) -> Functor | None:
+        member: Functor | None = self.bindings.functors.get(name)
+        if member is None or self.access is NO_ACCESS:
+            return member
+        layout: Layout = self.bindings.slots()
+        return member.reached_by(typed.Select(self.access, layout.functors[name], name))
+
     def member(self, namespace: int, name: str) -> Binding | None:
         if namespace == VALUE:
             return self.value(name)
+        if namespace == FUNCTOR:
+            return self.functor(name)
         return self.bindings.types.get(name) if namespace == TYPE else self.structure(name)
 
 
@@ -183,10 +218,29 @@ class Signature(Binding):
         return self.after < head.level <= self.until
 
 
-class Functor(Binding):
-    """`result` binds the parameter's type names too, and those that each application makes anew."""
+class Application:
+    """An application of a functor that is only specified, as the parameter of another functor is.
 
-    __slots__ = ("access", "parameter", "parameter_name", "result")
+    `stamp` identifies that functor. `result` binds the types that it was assumed to make. When
+    the actual functor is known, the application is repeated to learn what they really are.
+    """
+
+    __slots__ = ("argument", "result", "stamp")
+
+    def __init__(self, stamp: TypeName, argument: Bindings, result: Signature) -> None:
+        self.stamp = stamp
+        self.argument = argument
+        self.result = result
+
+
+class Functor(Binding):
+    """`result` binds the parameter's type names too, and those that each application makes anew.
+
+    One that is only specified has a `stamp`, which its signature binds as it does a type name,
+    and its `applications` are just one, of itself to its parameter.
+    """
+
+    __slots__ = ("access", "applications", "parameter", "parameter_name", "result", "stamp")
 
     def __init__(
         self, parameter: Signature, result: Signature, access: typed.Expr, parameter_name: str
@@ -195,6 +249,69 @@ class Functor(Binding):
         self.parameter = parameter
         self.result = result
         self.access = access
+        self.applications: list[Application] = []  # In its body, in order.
+        self.stamp: TypeName | None = None
+
+    def reached_by(self, access: typed.Expr) -> Functor:
+        functor = Functor(self.parameter, self.result, access, self.parameter_name)
+        functor.applications = self.applications
+        functor.stamp = self.stamp
+        return functor
+
+
+class Counterparts:
+    """What two structures or signatures have at one `path`, such as "A.B."."""
+
+    __slots__ = ("actual", "formal", "path")
+
+    def __init__(self, formal: Bindings, actual: Bindings, path: str) -> None:
+        self.formal = formal
+        self.actual = actual
+        self.path = path
+
+
+def counterparts(formal: Bindings, actual: Bindings) -> list[Counterparts]:
+    """The two, and then all the substructures that both have, leaving out identical ones.
+
+    Modules share their parts, so each pair is given once, however many paths lead to it.
+    """
+    found: dict[tuple[Bindings, Bindings], Counterparts] = {}
+    _add_counterparts(formal, actual, "", found)
+    return list(found.values())
+
+
+def _add_counterparts(
+    formal: Bindings,
+    actual: Bindings,
+    path: str,
+    found: dict[tuple[Bindings, Bindings], Counterparts],
+) -> None:
+    if formal is actual or (formal, actual) in found:
+        return
+    found[formal, actual] = Counterparts(formal, actual, path)
+    for name, inner in formal.structures.items():
+        member: Structure | None = actual.structures.get(name)
+        if member is not None:
+            _add_counterparts(inner.bindings, member.bindings, f"{path}{name}.", found)
+
+
+def nested_bindings(outermost: Bindings) -> list[Bindings]:
+    """It and those of all its substructures, each once."""
+    found = [outermost]
+    seen = {outermost}
+    for bindings in found:  # It grows as we go.
+        for inner in bindings.structures.values():
+            if inner.bindings not in seen:
+                seen.add(inner.bindings)
+                found.append(inner.bindings)
+    return found
+
+
+def holding(functor: Functor) -> Bindings:
+    """The members of the structure that stands for a functor."""
+    bindings = Bindings(functor.result.until)
+    bindings.functors[SOLE_FUNCTOR] = functor
+    return bindings
 
 
 class PackageName(TypeName):

@@ -5,6 +5,7 @@ from __future__ import annotations
 
 from gvm.frontend.statics.bindings import (
     FUNCTOR,
+    FUNCTOR_SIGNATURE,
     SIGNATURE,
     STRUCTURE,
     TYPE,
@@ -13,7 +14,17 @@ from gvm.frontend.statics.bindings import (
     Bindings,
 )
 
-__all__ = ["EMPTY", "FUNCTOR", "SIGNATURE", "STRUCTURE", "TYPE", "VALUE", "Environment", "Layer"]
+__all__ = [
+    "EMPTY",
+    "FUNCTOR",
+    "FUNCTOR_SIGNATURE",
+    "SIGNATURE",
+    "STRUCTURE",
+    "TYPE",
+    "VALUE",
+    "Environment",
+    "Layer",
+]
 
 
 class Layer:

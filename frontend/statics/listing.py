@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from gvm.frontend.statics.bindings import (
     EXCEPTION,
-    FUNCTOR,
+    FUNCTOR_SIGNATURE,
     SIGNATURE,
+    SOLE_FUNCTOR,
     Bindings,
+    Functor,
     TypeDefinition,
     Value,
 )
@@ -15,6 +17,7 @@ from gvm.frontend.statics.printing import TypePrinter
 from gvm.frontend.statics.types import NEVER, Alias, resolve
 
 _INDENT = "  "
+_MOST_LINES = 100_000  # A signature can be exponentially larger than its program.
 
 
 def format_environment(environment: Environment) -> str:
@@ -22,26 +25,41 @@ def format_environment(environment: Environment) -> str:
     lines: list[str] = []
     for name, signature in bindings.tables[SIGNATURE].items():
         _add_signature(lines, "", f"signature {name} =", signature.bindings, "")
-    for name, functor in bindings.tables[FUNCTOR].items():
-        parameter = functor.parameter_name
-        if parameter:
-            lead = f"functor {name} ({parameter} :"
-            _add_signature(lines, "", lead, functor.parameter.bindings, f"{parameter}.")
-        else:
-            lines.append(f"functor {name} (")
-            _add_members(lines, _INDENT, functor.parameter.bindings, "")
-            lines += [""] if functor.parameter.bindings.size() else []
-        _add_signature(lines, "", lines.pop() + ") :", functor.result.bindings, "")
+    for name, signature in bindings.tables[FUNCTOR_SIGNATURE].items():
+        _add_functor(lines, "", f"funsig {name}", signature.bindings.functors[SOLE_FUNCTOR], "=")
+    _add_functors(lines, "", bindings)
     _add_members(lines, "", bindings, "")
     return "".join([line + "\n" for line in lines])
 
 
+def _add_functors(lines: list[str], indent: str, bindings: Bindings) -> None:
+    for name, functor in bindings.functors.items():
+        _add_functor(lines, indent, f"functor {name}", functor, ":")
+
+
+def _add_functor(lines: list[str], indent: str, lead: str, functor: Functor, link: str) -> None:
+    parameter, members = functor.parameter_name, functor.parameter.bindings
+    if parameter:
+        _add_signature(lines, indent, f"{lead} ({parameter} :", members, f"{parameter}.")
+    else:
+        lines.append(f"{indent}{lead} (")
+        _add_members(lines, indent + _INDENT, members, "")
+        _add_functors(lines, indent + _INDENT, members)
+        lines += [indent] if members.size() else []
+    lead, result = lines.pop().removeprefix(indent) + ")", functor.result.bindings
+    if SOLE_FUNCTOR in result.functors:
+        _add_functor(lines, indent, lead, result.functors[SOLE_FUNCTOR], link)
+    else:
+        _add_signature(lines, indent, f"{lead} {link}", result, "")
+
+
 def _add_signature(lines: list[str], indent: str, lead: str, bindings: Bindings, path: str) -> None:
-    if not bindings.size():
-        lines.append(f"{indent}{lead} sig end")
+    if not bindings.size() or len(lines) > _MOST_LINES:
+        lines.append(f"{indent}{lead} sig {'... ' if bindings.size() else ''}end")
         return
     lines.append(f"{indent}{lead} sig")
     _add_members(lines, indent + _INDENT, bindings, path)
+    _add_functors(lines, indent + _INDENT, bindings)
     lines.append(f"{indent}end")
 
 

@@ -86,6 +86,7 @@ class _Saver:
             name = self.names.get(shared, shared.name)
             return name, shared.arity, shared.equality, shared.level, parameters, cases
         if isinstance(shared, Bindings):
+            assert not shared.functors, "the Basis has no higher-order functors"
             return (
                 shared.level,
                 {name: self.value(value, False) for name, value in shared.values.items()},

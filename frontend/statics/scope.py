@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from gvm.frontend.statics.bindings import (
+    FUNCTOR,
     NAMESPACES,
     STRUCTURE,
     TYPE,
@@ -116,6 +117,10 @@ class Scope:
             inner = structure.structure(name)
             assert inner is not None
             self.bind(STRUCTURE, name, inner)
+        for name in structure.bindings.functors:
+            functor = structure.functor(name)
+            assert functor is not None
+            self.bind(FUNCTOR, name, functor)
 
     def _has_standard_meaning(self, name: str) -> bool:
         found = self.find(VALUE, name)

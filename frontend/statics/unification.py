@@ -9,12 +9,14 @@ is generalised, but all its instances must end up with the same labels.
 from __future__ import annotations
 
 from gvm.frontend.source import Span
+from gvm.frontend.statics.bindings import Bindings
 from gvm.frontend.statics.builtin import CHOICE, REAL_CHOICE
 from gvm.frontend.statics.types import (
     ALWAYS,
     GENERIC,
     NEVER,
     VARIABLE,
+    WITH_ARGUMENTS,
     Type,
     TypeName,
     Variable,
@@ -37,13 +39,24 @@ _KEPT = 2
 
 
 class Unifier:
-    __slots__ = ("blame", "clock", "copied", "culprit", "fault", "new_names", "opponent", "walk")
+    __slots__ = (
+        "blame",
+        "clock",
+        "copied",
+        "culprit",
+        "fault",
+        "instances",
+        "new_names",
+        "opponent",
+        "walk",
+    )
 
     def __init__(self, clock: int) -> None:
         self.clock = clock
         self.walk: object = None  # A token for the current walk, to mark types with.
         self.copied: int = 0  # How many parts the last instance or substitution took.
         self.new_names: list[TypeName] = []
+        self.instances: dict[tuple[object, ...], Bindings] = {}  # By `realisation.identity_of`.
         self.blame: Span | None = None  # The phrase whose types are being unified.
         self.fault: int = DIFFERENT
         self.culprit: Type | None = None
@@ -227,6 +240,28 @@ class Unifier:
             subject.visitor = self.walk
         for part in parts(subject):  # noqa: SIM110
             if not self._require_equality(part):
+                return False
+        return True
+
+    def maximise_equality(self, heads: list[TypeName]) -> None:
+        """Section 4.9: datatypes admit equality, until a constructor's argument shows otherwise."""
+        for head in heads:
+            head.equality = WITH_ARGUMENTS
+        while heads:
+            kept = []
+            for head in heads:
+                if self._cases_admit_equality(head):
+                    kept.append(head)
+                else:
+                    head.equality = NEVER
+            if len(kept) == len(heads):
+                break
+            kept.reverse()  # So that a chain of dependences is followed in either direction.
+            heads = kept
+
+    def _cases_admit_equality(self, head: TypeName) -> bool:
+        for argument in head.cases.values():
+            if argument is not None and not self.require_equality(argument):
                 return False
         return True
 

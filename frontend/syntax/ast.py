@@ -55,6 +55,8 @@ class Declaration(Node):
 
 
 class StructureExpr(Node):
+    """A functor expression is one too: see `statics.bindings.SOLE_FUNCTOR`."""
+
     __slots__ = ()
 
 
@@ -567,8 +569,33 @@ class Ascription(StructureExpr):
 
 
 @dataclass(slots=True, eq=False)
+class NamedFunctor(StructureExpr):
+    name: Name
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class FunctorParameter(Node):
+    """For `(specs)`, `name` is None and `signature` a Sig, which is open in what follows."""
+
+    name: Name | None
+    signature: SignatureExpr
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class FunctorAbstraction(StructureExpr):
+    """The right side of `functor name (parameter) = body`. A curried one's body is another."""
+
+    name: str
+    parameter: FunctorParameter
+    body: StructureExpr
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
 class FunctorApplication(StructureExpr):
-    functor: Name
+    functor: StructureExpr
     argument: StructureExpr
     span: Span
 
@@ -591,6 +618,8 @@ class Unpack(StructureExpr):
 
 @dataclass(slots=True, eq=False)
 class StructureBinding(Node):
+    """Binds a structure, or a functor in a FunctorDeclaration."""
+
     name: Name
     structure: StructureExpr
     span: Span
@@ -613,6 +642,21 @@ class Sig(SignatureExpr):
 
 @dataclass(slots=True, eq=False)
 class NamedSignature(SignatureExpr):
+    name: Name
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class FunctorSignature(SignatureExpr):
+    """`(parameter) : result`. A curried one's result is another."""
+
+    parameter: FunctorParameter
+    result: SignatureExpr
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class NamedFunctorSignature(SignatureExpr):
     name: Name
     span: Span
 
@@ -694,7 +738,7 @@ class ExceptionSpec(Spec):
 
 @dataclass(slots=True, eq=False)
 class SignatureBinding(Node):
-    """Binds a signature, or describes a structure in a StructureSpec."""
+    """Binds a signature or funsig, or describes a structure or functor in a specification."""
 
     name: Name
     signature: SignatureExpr
@@ -708,17 +752,29 @@ class StructureSpec(Spec):
 
 
 @dataclass(slots=True, eq=False)
+class FunctorSpec(Spec):
+    descriptions: list[SignatureBinding]
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
 class Include(Spec):
     signatures: list[SignatureExpr]
     span: Span
 
 
 @dataclass(slots=True, eq=False)
-class Sharing(Spec):
+class SharingEquation(Node):
     """`sharing type` or structure `sharing`; it constrains the specs before it in its Sig."""
 
     names: list[Name]
     of_types: bool
+    span: Span
+
+
+@dataclass(slots=True, eq=False)
+class Sharing(Spec):
+    equations: list[SharingEquation]
     span: Span
 
 
@@ -732,19 +788,14 @@ class SignatureDeclaration(Declaration):
 
 
 @dataclass(slots=True, eq=False)
-class FunctorBinding(Node):
-    """For `functor F (specs)`, `parameter` is None and `signature` a Sig, open in `body`."""
-
-    name: Name
-    parameter: Name | None
-    signature: SignatureExpr
-    body: StructureExpr
+class FunctorSignatureDeclaration(Declaration):
+    bindings: list[SignatureBinding]
     span: Span
 
 
 @dataclass(slots=True, eq=False)
 class FunctorDeclaration(Declaration):
-    bindings: list[FunctorBinding]
+    bindings: list[StructureBinding]
     span: Span
 
 

@@ -161,6 +161,8 @@ atexp
     "(" nothing ")"                                             ==> Tuple
     "(" tuple_exps ")"                                          ==> Tuple
     "(" steps ")"                                               ==> Sequence
+    "(" steps ";" ")"                                           ==> Sequence
+    "(" exp ";" ")"                                             ==> enclosed
     "[" optional_exps "]"                                       ==> List
     "#" "[" optional_exps "]"                                   ==> Vector
     "{" nothing "}"                                             ==> Record
@@ -189,9 +191,12 @@ steps
     steps ";" exp                                               ==> append
 let_body
     exp
+    exp ";"
     steps                                                       ==> Sequence
+    steps ";"                                                   ==> Sequence
 field
     label "=" exp                                               ==> Field
+    value_name                                                  ==> punned_row
 application
     atexp
     application atexp                                           ==> Apply
@@ -236,6 +241,7 @@ core_dec
     "val" tyvar_sequence valbinds                               ==> scoped_val
     "fun" functions                                             ==> fun
     "fun" tyvar_sequence functions                              ==> Fun
+    "do" exp                                                    ==> do
     "type" typbinds                                             ==> TypeDeclaration
     "datatype" datbinds withtypes                               ==> Datatype
     "datatype" typdesc "=" "datatype" long_name                 ==> replication
@@ -244,7 +250,7 @@ core_dec
     "open" long_modules                                         ==> Open
     "_overload" value_name "=" long_value                       ==> overload
 valbind
-    pat "=" exp                                                 ==> ValBinding
+    or_pat "=" exp                                              ==> ValBinding
     "rec" valbind                                               ==> recursive
 function
     clauses                                                     ==> function
@@ -285,9 +291,20 @@ strexp
     "struct" strdecs "end"                                      ==> Struct
     long_module                                                 ==> NamedStructure
     strexp opaque sigexp                                        ==> ascription
-    module_name "(" strexp ")"                                  ==> FunctorApplication
-    module_name "(" bare_struct ")"                             ==> FunctorApplication
+    functor_application
     "let" strdecs "in" strexp "end"                             ==> LetStructure
+functor_application
+    named_functor functor_argument                              ==> FunctorApplication
+    functor_application functor_argument                        ==> FunctorApplication
+functor_argument
+    "(" strexp ")"
+    "(" bare_struct ")"
+named_functor
+    long_module                                                 ==> NamedFunctor
+funexp
+    named_functor
+    functor_application
+    "let" strdecs "in" funexp "end"                             ==> LetStructure
 bare_struct
     strdecs                                                     ==> Struct
 opaque
@@ -302,6 +319,7 @@ strdec
     core_dec
     local_strdec
     "structure" strbinds                                        ==> StructureDeclaration
+    "functor" funbinds                                          ==> FunctorDeclaration
 local_strdec
     "local" strdecs "in" strdecs "end"                          ==> Local
 strbind
@@ -341,8 +359,22 @@ spec
     "exception" exdescs                                         ==> ExceptionSpec
     "structure" strdescs                                        ==> StructureSpec
     "include" included                                          ==> Include
-    "sharing" "type" shared_types                               ==> type_sharing
-    "sharing" shared_structures                                 ==> structure_sharing
+    "functor" fundescs                                          ==> FunctorSpec
+    "sharing" sharings                                          ==> Sharing
+sharings
+    "type" shared_types_equation                                ==> []
+    shared_structures_equation                                  ==> []
+    sharings "AND_TYPE" shared_types_equation                   ==> append
+    sharings "and" shared_structures_equation                   ==> append
+shared_types_equation
+    shared_types                                                ==> type_sharing
+shared_structures_equation
+    shared_structures                                           ==> structure_sharing
+fundesc
+    module_name functor_parameters ":" sigexp                   ==> functor_description
+    module_name ":" named_funsig                                ==> SignatureBinding
+named_funsig
+    module_name                                                 ==> NamedFunctorSignature
 valdesc
     binder ":" ty                                               ==> ValDescription
 strdesc
@@ -363,8 +395,16 @@ shared_structures
 sigbind
     module_name "=" sigexp                                      ==> SignatureBinding
 funbind
-    module_name "(" module_name ":" sigexp ")" definition       ==> FunctorBinding
-    module_name "(" bare_sig ")" definition                     ==> opened_functor
+    module_name functor_parameters definition                   ==> functor_binding
+    module_name functor_definition                              ==> StructureBinding
+functor_definition
+    "=" funexp
+    opaque named_funsig "=" funexp                              ==> result_ascription
+functor_parameter
+    "(" module_name ":" sigexp ")"                              ==> FunctorParameter
+    "(" bare_sig ")"                                            ==> opened_parameter
+funsigbind
+    module_name functor_parameters "=" sigexp                   ==> functor_description
 bare_sig
     specs                                                       ==> Sig
 topdec
@@ -373,6 +413,7 @@ topdec
     "structure" strbinds                                        ==> StructureDeclaration
     "signature" sigbinds                                        ==> SignatureDeclaration
     "functor" funbinds                                          ==> FunctorDeclaration
+    "FUNSIG" funsigbinds                                        ==> FunctorSignatureDeclaration
 local_topdec
     "local" inner_topdecs "in" inner_topdecs "end"              ==> Local
 inner_topdecs
@@ -391,7 +432,7 @@ group
     top_exp                                                     ==> []
 """
 
-# Lists of one item or more: the list, the item and the separator.
+# Lists of one item or more: the list, the item and the separator. A `|` may also come first.
 _LISTS = """
     ty_fields ty_field ","      tyvars tyvar ","            or_pats or_pat ","
     pat_fields pat_field ","    exps exp ","                fields field ","
@@ -401,7 +442,8 @@ _LISTS = """
     unpackings unpacking "and"  valdescs valdesc "and"      typdescs typdesc "and"
     exdescs conbind "and"       strdescs strdesc "and"      sigbinds sigbind "and"
     funbinds funbind "and"      long_modules long_module -  fixity_names fixity_name -
-    realisations realisation "AND_TYPE"
+    fundescs fundesc "and"      funsigbinds funsigbind "and"
+    realisations realisation "AND_TYPE"     functor_parameters functor_parameter -
 """
 
 # Loosest first. The forms on the first level extend as far to the right as they can.
@@ -420,6 +462,7 @@ _PRECEDENCE = [
 _NESTING = """
     ty tuple_ty applied_ty atpat applied_pat pat_chain pat or_pat atexp application chain exp
     clause_head local_dec local_strdec local_topdec abstype_dec strexp sigexp
+    functor_application funexp
 """
 
 

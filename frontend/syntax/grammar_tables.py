@@ -62,6 +62,8 @@ def _read_lists(text: str) -> list[_Production]:
     for head, item, separator in zip(words[::3], words[1::3], words[2::3], strict=True):
         longer = [head, item] if separator == "-" else [head, separator, item]
         productions += [_Production(head, [item], "[]"), _Production(head, longer, "append")]
+        if separator == '"|"':
+            productions.append(_Production(head, [separator, item], "[]"))
     return productions
 
 

@@ -32,12 +32,18 @@ _LOOKALIKES = {
 }
 
 
-def tokenize(source: Source, privileged: bool = False) -> Tokens:
-    records = cpu.lex(source.data) if source.lexer is None else source.lexer(source.data)
+def tokenize(source: Source, privileged: bool = False, is_successor: bool = False) -> Tokens:
+    """With `is_successor`, it reads Successor ML's line comments and numbers."""
+    data = source.data
+    if is_successor:
+        from gvm.frontend.syntax.dialects import respell_successor
+
+        data = respell_successor(data)
+    records = cpu.lex(data) if source.lexer is None else source.lexer(data)
     index = cpu.first_with(records.tokens, _FATAL)
     if index >= 0:
         raise _fatal_error(source, records, index)
-    kinds, starts, ends, texts = cpu.for_parser(records.tokens, source.data)
+    kinds, starts, ends, texts = cpu.for_parser(records.tokens, data)
     last = ends[-1] if ends else len(source.data)
     kinds.append(tokens.END_OF_TEXT)
     starts.append(last)
@@ -46,7 +52,24 @@ def tokenize(source: Source, privileged: bool = False) -> Tokens:
     found = Tokens(kinds, starts, ends, texts)
     if privileged:
         _join_privileged_words(found)
+    if b"funsig" in source.data:
+        from gvm.frontend.syntax.dialects import mark_funsigs
+
+        mark_funsigs(found)
     return found
+
+
+def has_successor_number(source: Source, found: Tokens) -> bool:
+    """Does a number run into `_` or a name, as in `1_000` and `0b1`?"""
+    pairs = [(kind, tokens.WILDCARD) for kind in (tokens.INT, tokens.WORD, tokens.REAL)]
+    if b"0b" in source.data or b"0wb" in source.data:
+        pairs.append((tokens.INT, tokens.ID))
+    for pair in map(bytes, pairs):
+        index = -1
+        while (index := found.kinds.find(pair, index + 1)) >= 0:
+            if found.ends[index] == found.starts[index + 1]:
+                return True
+    return False
 
 
 def first_error(source: Source, records: Records) -> StaticError | None:

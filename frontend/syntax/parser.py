@@ -12,7 +12,7 @@ from gvm.frontend.interrupts import checkpoint
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import ast, tables
 from gvm.frontend.syntax.fixity import NONFIX, FixityScopes, Operator
-from gvm.frontend.syntax.lexer import tokenize
+from gvm.frontend.syntax.lexer import has_successor_number, tokenize
 from gvm.frontend.syntax.parser_errors import IncompleteInput, fresh_starts, syntax_error
 from gvm.frontend.syntax.tokens import (
     ABSTYPE,
@@ -79,6 +79,34 @@ def parse_expression(source: Source, fixities: dict[str, int]) -> ast.Expr:
     return first.expr
 
 
+def _tokens_of_either_dialect(source: Source, fixities: dict[str, int], privileged: bool) -> Tokens:
+    if b"(*)" not in source.data:
+        standard = tokenize(source, privileged)
+        if not has_successor_number(source, standard):
+            return standard
+    progress = _progress(source, fixities, privileged, False)
+    fails = progress <= len(source.data)
+    return tokenize(
+        source, privileged, fails and _progress(source, fixities, privileged, True) > progress
+    )
+
+
+def _progress(
+    source: Source, fixities: dict[str, int], privileged: bool, is_successor: bool
+) -> int:
+    """The offset of the first error, or one past the end. An error of the lexer ranks below all."""
+    penalty = len(source.data) + 1
+    try:
+        parser = Parser(source, fixities, privileged, is_successor)
+        penalty = 0
+        while not parser.finished():
+            parser._group()
+    except StaticError as failure:
+        span = failure.diagnostic.span
+        return (0 if span is None else span.start) - penalty
+    return len(source.data) + 1
+
+
 class Production:
     """`valued` holds the positions of the symbols whose values `method` uses."""
 
@@ -132,9 +160,20 @@ class Parser:
 
     __slots__ = ("blocks", "in_import", "position", "scopes", "source", "stack", "tokens")
 
-    def __init__(self, source: Source, fixities: dict[str, int], privileged: bool) -> None:
+    def __init__(
+        self,
+        source: Source,
+        fixities: dict[str, int],
+        privileged: bool,
+        is_successor: bool | None = None,
+    ) -> None:
+        """Unless `is_successor` says, the text has Successor ML's tokens only if it needs them."""
         self.source = source
-        self.tokens: Tokens = tokenize(source, privileged)
+        self.tokens: Tokens = (
+            _tokens_of_either_dialect(source, fixities, privileged)
+            if is_successor is None
+            else tokenize(source, privileged, is_successor)
+        )
         self.scopes: FixityScopes = FixityScopes(fixities)
         self.position: int = 0
         self.stack: list[Entry] = []

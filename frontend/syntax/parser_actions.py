@@ -3,10 +3,12 @@
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import Label, error, quoted
+from gvm.frontend.diagnostics import Label, error, limit_error, quoted
 from gvm.frontend.source import Span
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.fixity import NONFIX, Operator, infix, resolve
+
+MOST_FUNCTOR_PARAMETERS = 100
 
 # Names.
 
@@ -131,6 +133,10 @@ def identifier(name: ast.Name, span: Span) -> ast.Identifier:
     return ast.Identifier(name.qualifiers, name.text, span)
 
 
+def punned_row(name: ast.Name, span: Span) -> ast.Field:
+    return ast.Field(name.text, identifier(name, span), span)
+
+
 def primitive(text: str, span: Span) -> ast.Expr:
     return ast.Primitive(text[1:-1], span)
 
@@ -183,6 +189,13 @@ def scoped_val(variables: list[ast.Name], bindings: list[ast.ValBinding], span: 
             ]
             return ast.Val(variables, bindings[:index], rest, span)
     return ast.Val(variables, bindings, [], span)
+
+
+def do(effect: ast.Expr, span: Span) -> ast.Val:
+    """`do e` means `val _ = e : unit`."""
+    unit = ast.RecordType([], span.first_word())
+    binding = ast.ValBinding(ast.Wildcard(span), ast.Annotated(effect, unit, effect.span), span)
+    return ast.Val([], [binding], [], span)
 
 
 def fun(functions: list[ast.Function], span: Span) -> ast.Fun:
@@ -328,10 +341,32 @@ def defined_structure(
     return ast.SignatureBinding(name, where, span)
 
 
-def opened_functor(
-    name: ast.Name, signature: ast.SignatureExpr, body: ast.StructureExpr, span: Span
-) -> ast.FunctorBinding:
-    return ast.FunctorBinding(name, None, signature, body, span)
+def opened_parameter(signature: ast.SignatureExpr, span: Span) -> ast.FunctorParameter:
+    return ast.FunctorParameter(None, signature, span)
+
+
+def functor_binding(
+    name: ast.Name, parameters: list[ast.FunctorParameter], body: ast.StructureExpr, span: Span
+) -> ast.StructureBinding:
+    _check_currying(parameters)
+    for parameter in reversed(parameters):
+        body = ast.FunctorAbstraction(name.text, parameter, body, span)
+    return ast.StructureBinding(name, body, span)
+
+
+def functor_description(
+    name: ast.Name, parameters: list[ast.FunctorParameter], result: ast.SignatureExpr, span: Span
+) -> ast.SignatureBinding:
+    _check_currying(parameters)
+    for parameter in reversed(parameters):
+        result = ast.FunctorSignature(parameter, result, parameter.span.through(span))
+    return ast.SignatureBinding(name, result, span)
+
+
+def _check_currying(parameters: list[ast.FunctorParameter]) -> None:
+    if len(parameters) > MOST_FUNCTOR_PARAMETERS:
+        message = f"a functor may have {MOST_FUNCTOR_PARAMETERS} curried parameters"
+        raise limit_error(parameters[MOST_FUNCTOR_PARAMETERS].span, message)
 
 
 def type_spec(descriptions: list[ast.TypeDescription], span: Span) -> ast.Spec:
@@ -346,9 +381,9 @@ def replication_spec(head: ast.TypeDescription, original: ast.Name, span: Span) 
     return ast.ReplicationSpec(_replica_name(head), original, span)
 
 
-def type_sharing(names: list[ast.Name], span: Span) -> ast.Spec:
-    return ast.Sharing(names, True, span)
+def type_sharing(names: list[ast.Name], span: Span) -> ast.SharingEquation:
+    return ast.SharingEquation(names, True, span)
 
 
-def structure_sharing(names: list[ast.Name], span: Span) -> ast.Spec:
-    return ast.Sharing(names, False, span)
+def structure_sharing(names: list[ast.Name], span: Span) -> ast.SharingEquation:
+    return ast.SharingEquation(names, False, span)

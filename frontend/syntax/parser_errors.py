@@ -155,7 +155,8 @@ def _describe(expected: set[str]) -> str:
     choices = [phrase] if phrase else []
     if "=" in expected and expected.isdisjoint(("andalso", "val", "let")):
         choices.append("`=`")
-    choices += [f"`{word}`" for word in _SEPARATORS if word in expected]
+    separators = expected - {"do"} if "val" in expected else expected  # As in `do exp`.
+    choices += [f"`{word}`" for word in _SEPARATORS if word in separators]
     if not choices:
         choices = [f"`{word}`" for word in ("=", ":", "(", "type", "as") if word in expected]
     if not choices:
@@ -189,16 +190,14 @@ def _hint(kind: int, found: str, previous: str, expected: set[str]) -> str:
         return f"as an operand or argument, this `{found}` expression needs parentheses"
     if kind in (tokens.INFIX_ID, tokens.STAR) and "op" in expected:
         return f"{quoted(found)} is infix; to use it alone, write {quoted('op ' + found)}"
-    if found in (")", "end") and previous == ";":
-        return "`;` separates expressions, so none follows the last"
     if found == "=" and "=>" in expected:
         return "a rule is written `pattern => value`"
     if found == "->" and "=>" in expected:
         return "a rule is `pattern => value`"
-    if found == "|" and previous in ("of", "fn", "handle", "=") and "TYPE_VARIABLE" not in expected:
-        return "`|` goes between alternatives, not before the first"
-    if found in ("signature", "functor") and "val" in expected:
+    if found in ("signature", "funsig") and "val" in expected:
         return f"a {found} can be declared only at the top level"
+    if found == "functor" and "val" in expected:
+        return "a functor cannot be declared inside an expression"
     if found in ("=", ":", ":>") and expected == {"as"}:
         return "inside an expression, `structure` only unpacks: `structure X as SIG = package`"
     if kind == tokens.TYPE_VARIABLE and "let" in expected:

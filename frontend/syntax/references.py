@@ -6,10 +6,10 @@ from __future__ import annotations
 from gvm.frontend.source import Span
 from gvm.frontend.syntax import ast
 
-# "structure", "signature" or "functor", and a name.
+# "structure", "signature", "functor" or "funsig", and a name.
 ModuleName = tuple[str, str]
 
-# Stands among the bound names once an `open` or `include` may have bound any structure at all.
+# Stands among the bound names once an `open` or `include` may have bound any structure or functor.
 _ANY = ("structure", "")
 
 
@@ -52,9 +52,10 @@ class References:
             self._use_structure(node.name)
         elif isinstance(node, ast.NamedSignature):
             self._use("signature", node.name.text, node.span)
-        elif isinstance(node, ast.FunctorApplication):
-            self._use("functor", node.functor.text, node.functor.span)
-            self._visit(node.argument)
+        elif isinstance(node, ast.NamedFunctorSignature):
+            self._use("funsig", node.name.text, node.span)
+        elif isinstance(node, ast.NamedFunctor) and not node.name.qualifiers:
+            self._use("functor", node.name.text, node.span)
         elif isinstance(node, ast.Where):  # The names that it defines belong to the signature.
             self._visit(node.signature)
             for each in node.realisations:
@@ -62,8 +63,10 @@ class References:
                     self._use_structure(each.original)
                 else:
                     self._visit(each.type)
-        elif isinstance(node, ast.FunctorBinding):
-            self._functor(node)
+        elif isinstance(node, ast.FunctorAbstraction):
+            self._functor(node.parameter, node.body)
+        elif isinstance(node, ast.FunctorSignature):
+            self._functor(node.parameter, node.result)
         elif isinstance(node, (ast.Declaration, ast.Spec)):
             return self._visit_binder(node)
         else:
@@ -86,6 +89,10 @@ class References:
             self._declare("signature", node.bindings, [each.name for each in node.bindings])
         elif isinstance(node, ast.FunctorDeclaration):
             self._declare("functor", node.bindings, [each.name for each in node.bindings])
+        elif isinstance(node, ast.FunctorSpec):
+            self._declare("functor", node.descriptions, [each.name for each in node.descriptions])
+        elif isinstance(node, ast.FunctorSignatureDeclaration):
+            self._declare("funsig", node.bindings, [each.name for each in node.bindings])
         else:
             return isinstance(node, ast.Sharing)  # It names only what its own signature specifies.
         return True
@@ -95,14 +102,14 @@ class References:
         for name in names:
             self._bind((kind, name.text), name.span)
 
-    def _functor(self, node: ast.FunctorBinding) -> None:
+    def _functor(self, parameter: ast.FunctorParameter, body: ast.Node) -> None:
         mark = len(self._bound)
-        if node.parameter is None:
-            assert isinstance(node.signature, ast.Sig)
-            self._visit(node.signature.specs)
+        if parameter.name is None:
+            assert isinstance(parameter.signature, ast.Sig)
+            self._visit(parameter.signature.specs)
         else:
-            self._declare("structure", node.signature, [node.parameter])
-        self._visit(node.body)
+            self._declare("structure", parameter.signature, [parameter.name])
+        self._visit(body)
         self._unbind(mark)
 
     def _local(self, node: ast.Local) -> None:
@@ -134,5 +141,5 @@ class References:
 
     def _use(self, kind: str, name: str, span: Span) -> None:
         if not self._counts.get((kind, name)):
-            may_be_opened = kind == "structure" and self._counts.get(_ANY)
+            may_be_opened = kind in ("structure", "functor") and self._counts.get(_ANY)
             (self.doubtful if may_be_opened else self.free).setdefault((kind, name), span)

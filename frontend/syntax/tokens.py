@@ -19,10 +19,11 @@ NONFIX_STAR = 10
 NONFIX_EQUALS = 11
 AND_TYPE = 12
 IMPORT = 13  # Likewise, from `_` and `import` where a C function's name follows.
+FUNSIG = 14  # Likewise, from the name `funsig` where it declares a functor signature.
 
 _UNRESERVED = """
     END_OF_TEXT ID LONG_ID TYPE_VARIABLE INT WORD REAL CHAR STRING
-    INFIX_ID NONFIX_STAR NONFIX_EQUALS AND_TYPE IMPORT
+    INFIX_ID NONFIX_STAR NONFIX_EQUALS AND_TYPE IMPORT FUNSIG
 """
 _RESERVED = """
     * =
@@ -37,7 +38,7 @@ _RESERVED = """
 
 # A kind is an index into this. The order puts each group that the parser tests in one range.
 NAMES = _UNRESERVED.split() + _RESERVED.split()
-RESERVED = {name: kind for kind, name in enumerate(NAMES) if kind > IMPORT}
+RESERVED = {name: kind for kind, name in enumerate(NAMES) if kind > FUNSIG}
 
 STAR = RESERVED["*"]
 EQUALS = RESERVED["="]

@@ -10,7 +10,7 @@ from gvm.program import CompileOptions
 from gvm.projects.context import Context
 from gvm.projects.files import file_name
 from gvm.projects.generated import GRAMMAR, kind_of
-from gvm.projects.steps import Bundle, Code, Step, Unparsed
+from gvm.projects.steps import SUCCESSOR_ML, Bundle, Code, Step, Unparsed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -109,10 +109,10 @@ class Loader(Context):
             return bundle
         may_have_directives = b"use" in source.data or b"CM" in source.data
         groups: list[list[ast.Declaration]] = []
-        parser = None
+        parser, is_successor = None, annotations.get(SUCCESSOR_ML) == "true" or None
         while parser is None or not parser.finished():
             try:
-                parser = parser or Parser(source, fixities, self.privileged)
+                parser = parser or Parser(source, fixities, self.privileged, is_successor)
                 group = [] if parser.finished() else parser.next_group()
             except (LimitError, DeviceError):
                 raise

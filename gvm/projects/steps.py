@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.statics.environment import FUNCTOR, SIGNATURE, STRUCTURE
+from gvm.frontend.statics.environment import FUNCTOR, FUNCTOR_SIGNATURE, SIGNATURE, STRUCTURE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,13 @@ if TYPE_CHECKING:
     from gvm.frontend.syntax import ast
 
 # The words that introduce a module's name in a project file, each with its namespace.
-MODULE_KINDS = {"structure": STRUCTURE, "signature": SIGNATURE, "functor": FUNCTOR}
+SUCCESSOR_ML = "allowSuccessorML"  # An annotation.
+MODULE_KINDS = {
+    "structure": STRUCTURE,
+    "signature": SIGNATURE,
+    "functor": FUNCTOR,
+    "funsig": FUNCTOR_SIGNATURE,
+}
 
 
 class Step:

@@ -17,6 +17,7 @@ from gvm.frontend.statics.listing import format_environment
 from gvm.frontend.statics.printing import TypePrinter
 from gvm.frontend.statics.types import ARROW, Type, resolve
 from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.lexer import tokenize
 from gvm.frontend.syntax.parser import IncompleteInput, parse, parse_expression
 from gvm.program import CompileOptions, Text
 from gvm.session.engines import MachineEngine
@@ -89,6 +90,7 @@ class Evaluator:
         """Could more text make it right?"""
         source = Source("", text.encode(errors="surrogateescape"))
         try:
+            tokenize(source)  # `(*)` may open a comment that a later line closes.
             large_stack.call(lambda: parse(source, self.session.front.fixities))
         except (StaticError, KeyboardInterrupt) as error:
             return isinstance(error, IncompleteInput)

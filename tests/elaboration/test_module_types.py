@@ -124,7 +124,7 @@ REJECTED = [
         "structure S = F (structure A = I and B = Seal (I))",
         "the argument of `F` does not match",
     ),
-    ("signature S = sig type t include T end", "specified twice"),
+    ("signature S = sig include T type t end", "specified twice"),
     ("signature S = sig val x : int val x : int end", "specified twice"),
     ("signature S = sig type t type u = int sharing type t = u end", "cannot be shared"),
     ("signature S = sig type t type 'a u sharing type t = u end", "number of arguments"),

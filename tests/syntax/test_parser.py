@@ -111,8 +111,6 @@ def test_spans_cover_parentheses():
         ("val x = f «fn» y => y", "needs parentheses"),
         ("val x = foldl («+») 0", "write `op +`"),
         ("val x = «-»1", "negation is written `~`"),
-        ("val x = (a; b;«)»", "none follows the last"),
-        ("val x = case a of «|» A => 1", "not before the first"),
         ("val x = fn a «->» a", "expected `=>`"),
         ("fun f 0 = case a of A => 1 | f n «=» 2", "inside a clause in parentheses"),
         ("fun f 0 = 1 | «g» n = 2", "defines `g`, not `f`"),
