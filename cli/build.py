@@ -29,7 +29,7 @@ def build_and_run(options: Options) -> int:
         path = building.cached(request, settings, terminal.report) if options.use_cache else None
         if path is None:
             return _run_once(request, settings)
-        if settings.backend == "js":  # Node aborts when its heap is full, so someone must watch.
+        if settings.backend == "js":  # Node aborts if it is refused memory, so someone must watch.
             return _ending(_wait_for(path, settings), settings)
         command, environment = _invocation(path, settings)
         signals.let_broken_pipe_kill()
@@ -60,8 +60,8 @@ def _wait_for(path: str, settings: Settings) -> int:
 def _ending(status: int, settings: Settings) -> int:
     import signal
 
-    if status == -signal.SIGABRT and settings.backend == "js":
-        terminal.report("error: out of memory: the heap is full")
+    if -status in (signal.SIGABRT, signal.SIGTRAP) and settings.backend == "js":
+        terminal.report("error: out of memory: Node could not get what it asked for")
         return 3
     if status < 0:
         signals.die_of(-status)

@@ -10,7 +10,15 @@ from __future__ import annotations
 
 from gvm.backends.scripting.expressions import number, top_level, variables_of
 from gvm.backends.scripting.liveness import Liveness
-from gvm.backends.scripting.statements import Assign, Block, DeepCall, If, Statement, all_within
+from gvm.backends.scripting.statements import (
+    Assign,
+    Block,
+    DeepCall,
+    If,
+    Routine,
+    Statement,
+    all_within,
+)
 
 _HANDED = [top_level(f"handed{index}") for index in (4, 3, 2, 1)]
 
@@ -27,27 +35,29 @@ def _clear(mask: int) -> list[Statement]:
     return [Assign(place, number("0")) for place in variables_of(mask)]
 
 
-def clear_dead(body: list[Statement], liveness: Liveness, cleared: int = 0) -> list[Statement]:
+def clear_dead(routine: Routine, liveness: Liveness) -> list[Statement]:
+    unset = ~sum(param.variable for param in routine.params)
+    return _expand(routine.body, liveness, unset) if liveness.across else routine.body
+
+
+def _expand(body: list[Statement], liveness: Liveness, cleared: int) -> list[Statement]:
     """`cleared` are the variables that are known to hold nothing at the start."""
-    if not liveness.across:
-        return body
     out: list[Statement] = []
     for statement in body:
         if isinstance(statement, DeepCall):
             cleared |= _before_call(statement, ~(liveness.across[statement] | cleared), out)
         elif isinstance(statement, If):
-            statement.then = clear_dead(statement.then, liveness, cleared)
-            statement.otherwise = clear_dead(statement.otherwise, liveness, cleared)
+            statement.then = _expand(statement.then, liveness, cleared)
+            statement.otherwise = _expand(statement.otherwise, liveness, cleared)
         elif isinstance(statement, Block):
             if statement.label.is_loop:
                 assigned = _assigned(statement.body)
                 idle = _clearable_in(statement) & ~liveness.at_labels[statement.label] & ~assigned
                 out += _clear(idle & ~cleared)
                 cleared = (cleared | idle) & ~assigned
-            statement.body = clear_dead(statement.body, liveness, cleared)
+            statement.body = _expand(statement.body, liveness, cleared)
         out.append(statement)
-        if cleared:
-            cleared &= ~_assigned([statement])
+        cleared &= ~_assigned([statement])
     return out
 
 

@@ -187,7 +187,7 @@ class JavaScript(DoublesHost):
         name, params = routine.name, routine.params
         variables = [variable(index + 1) for index in range(routine.variable_count)]
         liveness = Liveness(routine.body)
-        body = clear_dead(routine.body, liveness)
+        body = clear_dead(routine, liveness)
         resuming_name = f"{name}_resumed"
         if liveness.across:
             resuming = Resumer(resuming_name, liveness, True).expand(body)

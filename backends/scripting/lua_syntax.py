@@ -126,7 +126,7 @@ class LuaSyntax(Host):
         if routine.checks_stack:
             passed = joined([top_level(name), *params[1:]])
             lines.append(fill("if d < 0 then return deeper($0) end", passed))
-        _write(clear_dead(routine.body, Liveness(routine.body)), lines)
+        _write(clear_dead(routine, Liveness(routine.body)), lines)
         self.definitions[name] = joined([*lines, fill("end")], "\n")
         if routine.may_repeat():
             self.definitions.hot.add(name)

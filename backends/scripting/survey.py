@@ -16,8 +16,7 @@ class Survey:
         self.projections: Counter[Atom] = Counter()  # Uses that only read a field.
         self.last_user: dict[Atom, Body] = {}
         self.scalars: set[Atom] = set()  # Known to hold no memory.
-        self.copies: set[Atom] = set()  # New strings, sequences and large integers.
-        self.made: set[Atom] = set()  # May hold memory that the function's caller does not.
+        self.made: set[Atom] = set()  # Results that may hold memory which nothing else does.
         for body in bodies_of(function.body):
             operands = operands_of(body.exit).copy()
             for statement in body.statements:
@@ -37,6 +36,6 @@ class Survey:
             typed = zip([let.var, *let.args], [entry.gives, *entry.takes], strict=False)
             self.scalars.update(atom for atom, kind in typed if kind != ANY)
             if let.var not in self.scalars and entry.result not in ("'a", "'b"):
-                self.copies.add(let.var)
-        if let.op in (CALL, APPLY) or let.var in self.copies or not self.made.isdisjoint(let.args):
+                self.made.add(let.var)
+        elif let.op in (CALL, APPLY):
             self.made.add(let.var)

@@ -228,24 +228,25 @@ class ValueLowering(Scope):
 
     def _deep_call(self, let: Let) -> None:
         """A recursion would keep what each level has made; a lazy stream, all that it passes."""
-        callee, made = self.context.behaviours[let.callee], self.survey.made
-        is_recursive = callee.group == self.behaviour.group
+        callee, is_lua = self.context.behaviours[let.callee], self.host.keeps_streams
+        is_recursive = let.callee is not None and callee.group == self.behaviour.group
         for arg in let.args:
-            if is_recursive and arg in self.delayed and arg in self.survey.copies:
+            if is_recursive and arg in self.delayed and arg in self.survey.made:
                 self.named(arg)  # So that what it was copied from can be cleared.
         call = self.call(let, True)
         self.finish_reading()
-        own = [var for var in self.in_scope() if var in made][-_MAX_CLEARED:]
-        held = self._holders(self.in_scope() if callee.forces else own)
+        made = self._holders([v for v in self.in_scope() if v in self.survey.made][-_MAX_CLEARED:])
+        held = self._holders(self.in_scope()) if callee.forces else made
         for var in [var for var, each in self.delayed.items() if each.expression.reads & held]:
             self.named(var)  # Reading a field later would keep its whole block until then.
-        if callee.forces and self.host.keeps_streams:
+        if callee.forces and is_lua:
             clearable = movable = self._holders(self.in_scope())
         elif is_recursive:
-            clearable = self._holders(own + self.in_scope()[-_MAX_CLEARED:])
-            movable = self._holders(own) if self.host.keeps_streams else 0
+            # In JavaScript, variables that are out of scope keep their values too.
+            clearable = made | self._holders(self.in_scope()[-_MAX_CLEARED:])
+            clearable, movable = (clearable, made) if is_lua else (clearable | -2 << self.count, 0)
         else:
-            clearable, movable = self._holders(own) if self.host.keeps_streams else 0, 0
+            clearable, movable = made if is_lua else 0, 0
         result = self.bind(let.var, None)
         failure = self._blamed_failure(let) if callee.raises else []
         self.out.append(DeepCall(result, call, failure, clearable, movable))

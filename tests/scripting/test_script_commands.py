@@ -1,13 +1,14 @@
 """`gvm run` on each host, and how a program meets its process."""
 
 import subprocess
+import sys
 import threading
 
 import pytest
 from hosts import assert_prints, build, execute, results_on_hosts
 
 from gvm.backends.settings import SCRIPTS
-from support import gvm, program, run_sml
+from support import ROOT, gvm, program, run_sml
 
 
 @pytest.mark.parametrize("backend", SCRIPTS)
@@ -135,3 +136,12 @@ def test_the_environment_is_the_users_own(backend):
     assert result.out.count("TZ=Europe/Berlin\n") == 2
     assert "GVM_PROGRAM_NAME" not in result.out
     assert result.out.endswith("02 CEST")
+
+
+def test_node_without_room_to_start_has_status_3():
+    program("node")
+    limited = ["sh", "-c", 'ulimit -c 0; ulimit -v 400000; exec "$@"', "sh"]
+    command = [*limited, sys.executable, "-m", "gvm", "run", "--backend=js", "-e", "1"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, timeout=120, check=False)
+    assert result.returncode == 3
+    assert b"error: out of memory" in result.stderr

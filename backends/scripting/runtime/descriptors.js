@@ -250,7 +250,10 @@ const run_supervised = async (...units) => {
   new threads.Worker(`"use strict"; (${program})()`, {
     eval: true, stdout: true, stderr: true, trackUnmanagedFds: false, transferList: [port2],
     workerData: {gvm_supervisor: port2, argv: node.argv},
-    resourceLimits: {maxOldGenerationSizeMb: 32 + max_heap / 2 ** 20},
+    resourceLimits: {
+      maxOldGenerationSizeMb: 32 + max_heap / 2 ** 20, codeRangeSizeMb: 128,
+      maxYoungGenerationSizeMb: max_heap < 2 ** 30 ? 48 : 192,
+    },
   }).on("exit", node.exit).on("error", error => {
     write_the_rest();
     if (error.code !== "ERR_WORKER_OUT_OF_MEMORY") throw error;
