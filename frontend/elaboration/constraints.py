@@ -41,9 +41,15 @@ class Constrained:
         head = self._open_name(_type_in(self.signature.bindings, name))
         if head is None:  # What is given may turn it into another type that is still open.
             head = self._open_name(_type_in(self.realise().bindings, name))
-        if head is None:
+        if head is not None:
+            self._define(head, definition, name.text, span)
+        elif not self._is_defined_as(name, definition):
             raise error(name.span, f"the type {quoted(name.text)} is already defined")
-        self._define(head, definition, name.text, span)
+
+    def _is_defined_as(self, name: ast.Name, definition: TypeDefinition) -> bool:
+        """SML/NJ lets a `where type` repeat what the signature says."""
+        comparison = _Comparison(self.unifier, self.unifier.clock)
+        return comparison.may_be_equal(_type_in(self.signature.bindings, name), definition)
 
     def define_structure(self, name: ast.Name | None, original: Bindings, span: Span) -> None:
         """Defines each type that is still open, and that `original` has too."""

@@ -185,7 +185,10 @@ class Patterns:
     def _constructor(self, qualifiers: tuple[str, ...], name: str, span: Span) -> Value:
         value: Value = value_named(self.scope, qualifiers, name, span)
         if not value.is_constructor():
-            hints = ["a pattern cannot compute; bind a variable, and test it with `if`"]
+            from gvm.frontend.explaining.names import on_curried_fn
+
+            hints = on_curried_fn(name, span)
+            hints = hints or ["a pattern cannot compute; bind a variable, and test it with `if`"]
             raise error(span, f"{quoted(name)} is not a constructor", hints=hints)
         return value
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from gvm.frontend.explaining.clashes import Clash, head_of
 from gvm.frontend.statics.builtin import BOOL, CHAR, INT, LIST, REAL, REF, STRING, UNIT
-from gvm.frontend.statics.types import ARROW, VARIABLE, Type, Variable, is_tuple, resolve
+from gvm.frontend.statics.types import ARROW, VARIABLE, Type, TypeName, Variable, is_tuple, resolve
 from gvm.frontend.statics.unification import DIFFERENT, NO_EQUALITY
 
 _INT_AND_REAL = "`int` and `real` never mix: "
@@ -50,7 +50,23 @@ def advice(clash: Clash) -> list[str]:
         return ["put a value into an option with `SOME`"]
     if wanted is LIST and given is STRING.head:
         return ["a string is not a list; `explode` gives its characters"]
+    abstract = [head for head in (wanted, given) if _is_abstract(head)]
+    if len(abstract) == 1 and VARIABLE not in (wanted, given):
+        structure, _, name = abstract[0].name.rpartition(".")
+        return [
+            f"the signature of `{structure}` hides what `{name}` is; "
+            f"use the functions of `{structure}`, or have the signature say `type {name} = ...`"
+        ]
     return []
+
+
+def _is_abstract(head: TypeName) -> bool:
+    """Does a `type` specification of the user's stand for it?"""
+    span = head.span
+    if span is None or span.source.name.startswith("<") or head.cases or "." not in head.name:
+        return False
+    before = span.source.data[max(0, span.start - 80) : span.start].split()
+    return b"type" in before[-2:] or b"eqtype" in before[-2:]
 
 
 def _on_equality(culprit: Type) -> list[str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gvm.frontend.diagnostics import Label, StaticError, error, quoted
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import (
@@ -24,6 +26,7 @@ from gvm.frontend.statics.types import (
 from gvm.frontend.statics.unification import CIRCULAR, DIFFERENT, ESCAPES, NO_EQUALITY, Unifier
 
 _MOST_STEPS = 2000  # Types share their parts, so a walk could take exponential time.
+_BRACKETED_CONS = re.compile(rb"\[\s*[\w']+\s*::\s*[\w']+\s*\]")
 
 
 class Clash:
@@ -111,6 +114,11 @@ class Clash:
             if self.path and len(rest) == 2 and (before or rest[1]):
                 lines.append(" " * len(title + before) + "^" * len(rest[0]))
         lines += [*expansions, *filter(None, [self._reason(bool(expansions))])]
+        places = [span, *(label.span for label in labels or [])]
+        if any(place and _is_in_bracketed_cons(place) for place in places):
+            hints = [
+                "`[x :: xs]` is a list that holds one list; for head and tail write `(x :: xs)`"
+            ]
         return error(span, "\n".join(lines), (labels or []) + self.printer.namesakes(), hints)
 
     def _marked(self, subject: Type, path: list[int], expansions: dict[str, None]) -> Type:
@@ -158,6 +166,11 @@ def head_of(subject: Type) -> TypeName:
     if isinstance(subject, Variable) and subject.choices:
         return default_choice(subject.choices).head
     return subject.head
+
+
+def _is_in_bracketed_cons(span: Span) -> bool:
+    nearby = _BRACKETED_CONS.finditer(span.source.data, max(0, span.start - 80), span.end + 80)
+    return any(found.start() <= span.start and span.end <= found.end() for found in nearby)
 
 
 def _overlap(one: Span, other: Span | None) -> bool:

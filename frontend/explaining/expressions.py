@@ -41,7 +41,14 @@ def wrong_type(
     while isinstance(node, (ast.Let, ast.Sequence)):
         node = node.body if isinstance(node, ast.Let) else node.steps[-1]
     labels = [cause or clash.origin(expected, node.span), _source(scope, clash, node)]
-    return clash.error(node.span, headline, _present(labels), advice.advice(clash))
+    # Advice to use a function is no help to one who already does.
+    words = set(node.span.text().replace("(", " ").replace(")", " ").split())
+    hints = [
+        hint
+        for hint in advice.advice(clash)
+        if not ("toString" in hint and hint.split("`")[1] in words)
+    ]
+    return clash.error(node.span, headline, _present(labels), hints)
 
 
 def wrong_call(

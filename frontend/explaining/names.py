@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 
 from gvm.frontend.diagnostics import UNBOUND, Label, StaticError, error, quoted
+from gvm.frontend.explaining import other_compilers
 from gvm.frontend.explaining.spelling import nearest
 from gvm.frontend.source import Span
-from gvm.frontend.statics.bindings import NAMESPACES, STRUCTURE, TYPE, VALUE, Structure
+from gvm.frontend.statics.bindings import NAMESPACES, STRUCTURE, TYPE, VALUE, Structure, Value
 from gvm.frontend.statics.scope import Scope
+from gvm.frontend.syntax.hints import COMMENT
 
 # What other languages call things.
 _FOREIGN = {
@@ -24,6 +26,11 @@ _FOREIGN = {
     "**": "raise a real to a power with `Math.pow (x, y)`",
     "<-": "assign to a reference with `:=`",
     "+=": "write `r := !r + n`, where `r` is a reference",
+    "//": f"{COMMENT}, and integers are divided with `div`",
+    "/*": COMMENT,
+    "--": COMMENT,
+    "fst": "take a tuple's first part with `#1`, or with a pattern",
+    "snd": "take a tuple's second part with `#2`, or with a pattern",
     "return": "a function gives the value of its body, so leave `return` out",
     "match": "write `case value of pattern => result | ...`",
     "function": "declare a function with `fun`, or write one in place with `fn`",
@@ -37,6 +44,7 @@ _FOREIGN_TYPES |= {"str": "string", "void": "unit"}
 _LIKELY_OWNERS = ("List", "String", "Char", "Math", "Option", "Int", "Real", "ListPair", "TextIO")
 _DECLARERS = (b"fun|val|exception", b"type|datatype", b"structure", b"signature", b"functor")
 _MOST_OWNERS = 3
+_WITHTYPE = "`datatype ... withtype ...`"
 
 
 def unbound(scope: Scope, namespace: int, name: str, span: Span) -> StaticError:
@@ -46,7 +54,11 @@ def unbound(scope: Scope, namespace: int, name: str, span: Span) -> StaticError:
     if namespace == TYPE:
         near = _FOREIGN_TYPES.get(name, near)
     if namespace == VALUE and not hints:
+        hints = on_curried_fn(name, span)
+    if namespace == VALUE and not hints:
         hints = [_FOREIGN[name]] if name in _FOREIGN else _glued(name, known)
+    if namespace == STRUCTURE and not hints:
+        hints = _dotted_value(scope, name, span) or other_compilers.on_absent_structure(name)
     if not hints:
         meant = _qualified(scope, namespace, name) if namespace <= TYPE else []
         meant += [near] if near else []
@@ -61,9 +73,33 @@ def no_member(
 ) -> StaticError:
     message = f"{quoted('.'.join(path))} has no {NAMESPACES[namespace]} {quoted(name)}"
     near = nearest(name, list(owner.bindings.tables[namespace]))
-    failure = error(span, message, hints=[f"did you mean {quoted(near)}?"] if near else [])
+    failure = other_compilers.absent_member(owner, path, namespace, name, span) or error(
+        span, message, hints=[f"did you mean {quoted(near)}?"] if near else []
+    )
     failure.diagnostic.topic = UNBOUND
     return failure
+
+
+def on_curried_fn(name: str, span: Span) -> list[str]:
+    """In `fn x y => ...`, `x` is taken for a constructor."""
+    data = span.source.data
+    follows_fn = data[max(0, span.start - 80) : span.start].replace(b"(", b" ").split()[-1:] == [
+        b"fn"
+    ]
+    if not (follows_fn and name[0].islower()):
+        return []
+    return ["a `fn` takes one argument; write `fn x => fn y => ...`, or `fn (x, y) => ...`"]
+
+
+def _dotted_value(scope: Scope, name: str, span: Span) -> list[str]:
+    """`record.field`, or `value.method`."""
+    member = span.text().partition(".")[2]
+    if not (member.isidentifier() and isinstance(scope.find(VALUE, name), Value)):
+        return []
+    hint = f"{quoted(name)} is a value; select a record's field with {quoted(f'#{member} {name}')}"
+    if isinstance(scope.find(VALUE, member), Value):
+        hint += f", or apply a function with {quoted(f'{member} {name}')}"
+    return [hint]
 
 
 def _later_declaration(namespace: int, name: str, span: Span) -> tuple[list[Label], list[str]]:
@@ -77,6 +113,14 @@ def _later_declaration(namespace: int, name: str, span: Span) -> tuple[list[Labe
     if later is None or len(name) == 1:
         return [], []
     label = Label(Span(span.source, *later.span(1)), "it is declared only later")
+    declarers = re.findall(rb"\b(?:type|datatype|val|fun|exception)\b", data[: span.start][-2000:])
+    if (
+        namespace == TYPE
+        and declarers[-1:]
+        and not later[0].startswith(declarers[-1])
+        and declarers[-1].endswith(b"type")
+    ):
+        return [label], [f"declare it first; or, if the two use each other, write {_WITHTYPE}"]
     return [label], ["declare it first; or, if the two use each other, join them with `and`"]
 
 

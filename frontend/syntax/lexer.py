@@ -155,6 +155,8 @@ def _illegal_character(source: Source, start: int) -> StaticError:
         hints = [f"this may come from a PDF; write {_LOOKALIKES[character]}"]
     elif not character.isascii():
         hints = ["characters beyond ASCII may stand only in strings and comments"]
+    elif source.data.startswith(b"..", start):
+        hints = ["there are no ranges; make a list with `List.tabulate (10, fn i => i + 1)`"]
     elif character == ".":
         hints = [
             "a real has digits on both sides of its point, as in `1.0`",

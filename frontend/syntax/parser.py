@@ -13,7 +13,7 @@ from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import ast, tables
 from gvm.frontend.syntax.fixity import NONFIX, FixityScopes, Operator
 from gvm.frontend.syntax.lexer import has_successor_number, tokenize
-from gvm.frontend.syntax.parser_errors import IncompleteInput, fresh_starts, syntax_error
+from gvm.frontend.syntax.parser_errors import IncompleteInput, syntax_error
 from gvm.frontend.syntax.tokens import (
     ABSTYPE,
     AND,
@@ -35,6 +35,7 @@ from gvm.frontend.syntax.tokens import (
     STAR,
     STRING,
     TYPE,
+    VAL,
     WILDCARD,
     Tokens,
 )
@@ -192,26 +193,64 @@ class Parser:
             raise
 
     def _add_further_errors(self, failure: StaticError) -> None:
-        for start in fresh_starts(self.source, self.tokens, self.position):
-            if start < self.position or len(failure.further) + 1 == MOST_ERRORS:
-                continue
-            if self.blocks:
-                self.scopes.forget(self.blocks[0].hidden_start, self.scopes.mark())
-            self.position, self.blocks = start, []
+        earliest = 0
+        while len(failure.further) + 1 < MOST_ERRORS and self._restart(earliest):
+            earliest = self.position + 1
             try:
+                self._run()
                 while not self.finished():
                     self._group()
+                return
             except StaticError as further:
-                failure.further.append(further.diagnostic)
+                if self.tokens.texts[self.position] in ("in", "end", ""):
+                    return  # The earlier error may have been a block's missing or extra word.
+                if self.position >= earliest:
+                    failure.further.append(further.diagnostic)
+
+    def _restart(self, earliest: int) -> bool:
+        """Skip to a later declaration, and drop what is unfinished. False if none is sure."""
+        from gvm.frontend.syntax.recovery import OpenList, find_restart, is_block_word
+
+        opened = [block.token for block in self.blocks if is_block_word(self.tokens, block.token)]
+        lists = [OpenList(self.stack[0].first, 0, 1)]
+        blocks = 0
+        for index, entry in enumerate(self.stack):
+            if self._is_open_list(index):
+                while blocks < len(opened) and opened[blocks] < entry.first:
+                    blocks += 1
+                lists.append(OpenList(entry.first, blocks, index + 1))
+        found = find_restart(self.source, self.tokens, self.position, len(opened), lists, earliest)
+        if found is None:
+            return False
+        self.position, resumed = found
+        del self.stack[resumed.height :]
+        while self.blocks and self.blocks[-1].token >= resumed.first:
+            block: Block = self.blocks.pop()
+            self.scopes.forget(block.hidden_start, self.scopes.mark())
+        self.in_import = False
+        return True
+
+    def _is_open_list(self, index: int) -> bool:
+        """Is this entry of the stack a sequence of declarations, with no `in` or `end` yet?"""
+        if index + 1 < len(self.stack):
+            following: Entry = self.stack[index + 1]
+            if LAST_OPENER < self.tokens.kinds[following.first] <= IN:
+                return False
+        entry: Entry = self.stack[index]
+        return 0 < ord(tables.AUTOMATON[entry.state * tables.WIDTH + VAL]) < tables.STATES
 
     def _group(self) -> list[ast.Declaration]:
+        self.stack = [Entry(0, self.position, 0, None)]
+        return self._run()
+
+    def _run(self) -> list[ast.Declaration]:
+        """Parse from the present stack to the end of its group."""
         automaton: str = tables.AUTOMATON
         states: int = tables.STATES
         width: int = tables.WIDTH
         productions: list[Production] = _PRODUCTIONS
-        top = Entry(0, self.position, 0, None)
-        stack: list[Entry] = [top]
-        self.stack = stack
+        stack: list[Entry] = self.stack
+        top: Entry = stack[-1]
         kind = self._lookahead()
         while True:
             move = ord(automaton[top.state * width + kind])
@@ -352,9 +391,9 @@ class Parser:
     def _syntax_error(self, kind: int) -> StaticError:
         position = self.position
         expected = {name for other, name in enumerate(NAMES) if self._accepts(other)}
-        opener = self._span(self.blocks[-1].token, self.blocks[-1].token) if self.blocks else None
+        openers = [self._span(block.token, block.token) for block in self.blocks]
         return syntax_error(
-            kind, self._span(position, position), expected, opener, self.tokens, position
+            kind, self._span(position, position), expected, openers, self.tokens, position
         )
 
     def _accepts(self, kind: int) -> bool:

@@ -258,9 +258,21 @@ def function(parts: list[ast.Function], span: Span) -> ast.Function:
                 f"this clause of {quoted(part.name.text)} has {count} "
                 f"{'argument' if count == 1 else 'arguments'}, but the first has {arity}",
                 [Label(first.span, "the first clause")],
-                ["a constructor with its argument needs parentheses, as in `(SOME x)`"],
+                [_arity_advice(first.clauses[0].patterns, part.clauses[0].patterns)],
             )
     return ast.Function(first.name, [part.clauses[0] for part in parts], span)
+
+
+def _arity_advice(first: list[ast.Pattern], other: list[ast.Pattern]) -> str:
+    for fewer, more in ((first, other), (other, first)):
+        whole = fewer[0]
+        if (
+            len(fewer) == 1
+            and isinstance(whole, ast.TuplePattern)
+            and len(whole.items) == len(more)
+        ):
+            return "a tuple `(a, b)` is one argument, and `a b` are two; write every clause alike"
+    return "a constructor with its argument needs parentheses, as in `(SOME x)`"
 
 
 def datatype_binding(

@@ -51,8 +51,10 @@ IN = RESERVED["in"]
 SEMICOLON = RESERVED[";"]
 AND = RESERVED["and"]
 TYPE = RESERVED["type"]
+VAL = RESERVED["val"]
 WILDCARD = RESERVED["_"]
 
+DECLARATION_WORDS = ("val", "fun", "type", "datatype", "exception", "open", "local")
 PRIVILEGED = ("_primitive", "_overload")
 
 # The parser never sees these.

@@ -65,6 +65,7 @@ TYPES = [
     ),
     ("functor F (type t val y : t include T) = struct val both = [x, y] end; 1", "int"),
     ("signature S = sig structure M : T where type t = int = I end; 1", "int"),
+    ("signature S = T where type t = int where type t = I.t; 1", "int"),
     (
         "signature S = sig structure A : T structure B : T sharing A = B"
         " structure C : T where type t = A.t = B end; 1",

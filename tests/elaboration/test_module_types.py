@@ -129,7 +129,7 @@ REJECTED = [
     ("signature S = sig type t type u = int sharing type t = u end", "cannot be shared"),
     ("signature S = sig type t type 'a u sharing type t = u end", "number of arguments"),
     ("signature S = sig type t sharing type t = int end", "specifies no type `int`"),
-    ("signature S = T where type t = int where type t = int", "already defined"),
+    ("signature S = T where type t = int where type t = bool", "already defined"),
     ("signature S = T where A = I", "specifies no structure `A`"),
     ("signature S = sig structure A : sig type 'a t end = I end", "takes 1 argument(s)"),
     ("structure S : sig structure A : T = I end = struct structure A = Seal (I) end", "differs"),
