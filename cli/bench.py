@@ -1,4 +1,4 @@
-"""`gvm bench`."""
+"""`gvm bench`: runs programs under each collector, and compares their time and memory."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`gvm check`."""
+"""`gvm check`: type-checks a program, and shows its diagnostics as text or JSON."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ _STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 @contextmanager
 def output_on_standard_error() -> Iterator[None]:
-    """So that standard output holds only the JSON."""
+    """Redirect the program's output, so that standard output holds only the JSON."""
     try:
         saved = os.dup(_STANDARD_OUTPUT)
         os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)
@@ -59,7 +59,7 @@ def title(words: str, remark: str | Text) -> Text:
 
 
 def totals(figures: list[tuple[str, str]]) -> Columns:
-    """Side by side, in as many rows as the width needs."""
+    """Lay the figures out side by side, in as many rows as the width needs."""
     cells = [Text.assemble((name, "dim"), "\n", (value, "bold")) for name, value in figures]
     return Columns(cells, padding=(0, 3))
 

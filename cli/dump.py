@@ -1,4 +1,4 @@
-"""`gvm dump`."""
+"""`gvm dump`: prints a program as one stage of the compiler leaves it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`gvm heap`."""
+"""`gvm heap`: runs a program, then reports on what it allocated and kept."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`gvm lex`."""
+"""`gvm lex`: prints the tokens of a program, as a table or JSON."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`gvm lex --bench`."""
+"""`gvm lex --bench`: times the GPU lexer beside the CPU lexer."""
 
 from __future__ import annotations
 

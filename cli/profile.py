@@ -1,4 +1,4 @@
-"""`gvm run --profile`."""
+"""`gvm run --profile`: runs a program, then shows which functions and lines took the time."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def _totals(profile: Profile) -> RenderableType:
 
 
 def _sections(profile: Profile) -> list[tuple[Section, int]]:
-    """Each with the number of its rows to show."""
+    """The tables of the profile, each with the number of its rows to show."""
     functions, functions_shown = _notable_first(profile.functions, profile.seconds)
     lines, lines_shown = _notable_first(profile.lines, profile.seconds)
     function_rows = [_row(entry, profile, *_function_words(entry)) for entry in functions]

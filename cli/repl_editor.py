@@ -64,7 +64,7 @@ class Editor:
         self._session.app.max_render_postpone_time = None
 
     def read(self) -> str | None:
-        """None at the end of the input."""
+        """The next input that the user enters, or None after Ctrl-D."""
         try:
             return self._session.prompt(pre_run=self._load_compiler_soon, handle_sigint=False)
         except KeyboardInterrupt:

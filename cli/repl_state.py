@@ -49,7 +49,7 @@ class Repl:
         terminal.report(message)
 
     def note_interrupt(self, *_: object) -> None:
-        """An exception from here could leave the session half changed."""
+        """Handles Ctrl-C. It only sets a flag, since raising could leave a half-changed session."""
         from gvm.compile import large_stack
 
         self.is_interrupted = True

@@ -1,4 +1,4 @@
-"""`gvm run`."""
+"""`gvm run`: runs a program on the VM, and turns its outcome into an exit status."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def run(options: Options) -> int:
 def run_prepared(
     runner: Runner, options: Options, inspect: Callable[[Outcome], None] | None = None
 ) -> int:
-    """`inspect` hears how the program ended, while its heap is still open."""
+    """`inspect` is called with the outcome before the heap is freed."""
     signals.let_interrupt_unwind()
     try:
         outcomes = [runner.run()]

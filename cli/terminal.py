@@ -37,7 +37,7 @@ def report(message: str) -> None:
 
 
 def write_error(data: bytes) -> None:
-    """If that fails, there is nowhere left to say so."""
+    """Write to standard error. A failure is ignored, since there is nowhere left to report it."""
     try:
         _write_all(2, data)
     except OSError:

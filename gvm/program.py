@@ -113,7 +113,7 @@ class Inputs:
         self.observations.clear()
 
     def sources(self) -> dict[str, bytes]:
-        """By the names that diagnostics and traces use."""
+        """The text of every source, by the name that diagnostics and traces give it."""
         return self.files | self.texts
 
 

@@ -32,7 +32,16 @@ def write(
 
 
 def cache_key(settings: Settings) -> tuple[object, ...]:
-    return (settings.libraries, *map(os.environ.get, ("CC", "CFLAGS", "LDFLAGS")))
+    variables = map(os.environ.get, ("CC", "CFLAGS", "LDFLAGS"))
+    return (*variables, *[(name, _library_versions(name)) for name in settings.libraries])
+
+
+def _library_versions(name: str) -> list[tuple[str, int]]:
+    """An executable records which version a library's name led to when it was linked."""
+    folders = ["", *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
+    paths = [os.path.join(folder, file) for folder in folders for file in (name, f"lib{name}.so")]
+    found = filter(os.path.exists, [*paths, "/etc/ld.so.cache"])
+    return [(os.path.realpath(path), os.stat(path).st_mtime_ns) for path in found]
 
 
 def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]]:

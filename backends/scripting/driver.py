@@ -27,9 +27,7 @@ def write(
     from gvm.backends.scripting.script import make_script
 
     text, warnings = make_script(program, settings)
-    for warning in warnings:
-        program.warnings.append(warning)
-        tell(warning)
+    program.warnings += warnings
     with open(path, "w", encoding="ascii") as file:
         file.write(text)
     if settings.backend == "js" and program.exports is not None and not path.endswith(".mjs"):

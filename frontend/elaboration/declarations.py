@@ -117,11 +117,7 @@ class Declarations:
                 self.scope.leave(mark)
                 self.types.structure_depth, self.types.value_scope = depth, scope
                 self.types.parameters, self.types.quantified = {}, None
-                # What these two would have bound is not known, so nothing after them can be judged.
-                if (
-                    isinstance(node, (ast.Open, ast.Replication))
-                    or len(self.problems.errors) >= MOST_ERRORS
-                ):
+                if _binds_unknown_names(node) or len(self.problems.errors) >= MOST_ERRORS:
                     raise FollowOnError from None
                 self._forget(node)
             else:
@@ -421,6 +417,13 @@ class Declarations:
                 count += 1
                 equality = WITH_ARGUMENTS if variable.equality else NEVER
                 variable.link = applied(TypeName(f"_X{count}", 0, equality, 0, span), [])
+
+
+def _binds_unknown_names(node: ast.Declaration) -> bool:
+    """If it fails, nothing after it can be judged."""
+    if isinstance(node, (ast.Local, ast.Abstype)):
+        return any([_binds_unknown_names(inner) for inner in node.body])  # noqa: C419
+    return isinstance(node, (ast.Open, ast.Replication))
 
 
 def _function(node: ast.Expr) -> ast.Expr:

@@ -1,1 +1,1 @@
-"""From a request to a compiled program, by way of the cache."""
+"""The compiler's driver: it runs the passes in order, and caches what they make."""

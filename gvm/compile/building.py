@@ -21,13 +21,21 @@ def build(
     OutputError.
     """
     from gvm.compile import large_stack, outputs, pipeline
+    from gvm.frontend.diagnostics import error
 
     def work(draft: str) -> tuple[list[str], Inputs, str | None]:
         program = pipeline.ClosedProgram(request)
         for warning in program.warnings:
             tell(warning)
         outputs.check(output, [*program.inputs.files, *settings.libraries])
+        told = len(program.warnings)
         advice = target_for(settings.backend).write(program, settings, draft, tell)
+        if request.options.warnings == "none":
+            del program.warnings[told:]
+        for warning in program.warnings[told:]:  # The back end's own.
+            tell(warning)
+        if request.options.warnings == "error" and program.warnings:
+            raise error(None, "`--warnings=error` stops the build at these warnings")
         return program.warnings, program.inputs, advice
 
     outputs.check(output)

@@ -29,7 +29,7 @@ def folder() -> str:
 
 
 def entry_path(request: Request, variant: str = "") -> str | None:
-    """None if a file is missing or can be read only once, as a pipe can."""
+    """Where the request's entry belongs; None if a file is missing, or is a pipe."""
     try:
         files = [
             (file, _digest_file(file)) if isinstance(file, str) else (file.name, file.data)
@@ -49,7 +49,7 @@ def entry_path(request: Request, variant: str = "") -> str | None:
 
 
 def load(path: str, request: Request) -> CompiledProgram | None:
-    """The warnings of an earlier run are left out, unless the request asks for all."""
+    """The entry, if it is whole and still valid. Its warnings come only with `--warnings=all`."""
     try:
         with open(path, "rb") as file:
             checksum, payload = file.read(_DIGEST_BYTES), file.read()
@@ -91,7 +91,7 @@ def make_folder(path: str) -> bool:
 
 
 def save(path: str, program: CompiledProgram, companion: str = "") -> None:
-    """An entry with a `companion` holds the digest of that file in place of its first image."""
+    """A `companion` is a built executable or script, whose digest stands in for the bytecode."""
     from gvm.compile import outputs
 
     inputs = program.inputs

@@ -39,7 +39,7 @@ def interrupt() -> None:
 
 
 def call(work: Callable[[], Result], may_abandon: bool = False) -> Result:
-    """Not re-entrant. RecursionError and MemoryError become a LimitError.
+    """Run `work` on the large stack. Not re-entrant. Running out of room raises LimitError.
 
     After Ctrl-C it waits for the work to stop, unless the caller will not use the compiler again.
     """

@@ -17,7 +17,7 @@ _EXECUTABLE = 0o111
 
 
 class OutputError(Exception):
-    """A file must not or cannot be written. Ready to show."""
+    """A file must not or cannot be written. The message is for the user."""
 
 
 def check(path: str, sources: Iterable[str] = ()) -> None:

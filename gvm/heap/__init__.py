@@ -1,1 +1,1 @@
-"""Heap reports: `report` gathers the figures, `sections` words them, `page` draws them in HTML."""
+"""Heap reports: `report` gathers the figures, `sections` lays them out, `page` makes HTML."""

@@ -77,7 +77,7 @@ class Census:
 
 @dataclass
 class Line:
-    """An estimate, from samples."""
+    """What one source line allocated: an estimate, from samples."""
 
     place: Place | None  # None for what the runtime allocated.
     objects: int

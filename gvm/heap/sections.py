@@ -75,7 +75,7 @@ def _between(measured: list[tuple[float, int]], time: float) -> int:
 
 
 def sections(report: HeapReport) -> list[Section]:
-    """Those that have any rows."""
+    """The report's tables, leaving out the empty ones."""
     every = [*_census_sections(report), _line_section(report.lines), _pause_section(report.pauses)]
     return [section for section in every if section.rows]
 

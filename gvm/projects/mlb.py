@@ -17,7 +17,7 @@ _WORD = re.compile(rb'[=;]|(?:(?!\(\*)[^\s=;"])+')
 _KEYWORDS = frozenset(
     ["and", "ann", "bas", "basis", "end", "in", "let", "local", "open", "=", ";", "", *MODULE_KINDS]
 )
-_BASIS_FILE = re.compile(r"\$\(SML_LIB\)/+basis/+([\w-]+)\.mlb")
+_BASIS_FILE = re.compile(r"\$\(SML_LIB\)/+basis/+([\w/-]+)\.mlb")
 
 
 class BasisFiles:
@@ -163,8 +163,8 @@ class _Reader:
             part.steps.append(BasisLibrary(name))
             part.fixities = context.basis.fixities if name in basis_parts.WITH_FIXITIES else {}
             return part
-        if name == "c-types":  # MLton's own copy is written with MLton's primitives.
-            path = f"{libraries.FOLDER}/basis/c-types.mlb"
+        if name in ("c-types", "build/sources"):  # MLton's own copies need MLton's primitives.
+            path = f"{libraries.FOLDER}/basis/{name}.mlb"
         else:
             path = self._variables.locate(written, path, word.span)
         return context.file(path, word.span, scope.fixities, scope.annotations)

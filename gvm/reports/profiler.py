@@ -74,7 +74,7 @@ _TOP_LEVEL: _Function = ("", "user", "", 0, 0)
 
 
 class _Origins(NamedTuple):
-    """What an op is part of, innermost first."""
+    """The inlined source functions that an instruction came from, innermost first."""
 
     library: _Function | None  # The Basis function or primitive, if it is in one.
     inlined: _Function | None  # For a call, the Basis function that was inlined to make it.
@@ -83,7 +83,7 @@ class _Origins(NamedTuple):
 
 
 class ProfiledRunner(ImageRunner):
-    """For a program that was compiled with `Request.is_profiled`."""
+    """Runs a program under the sampler. It must be compiled with `Request.is_profiled`."""
 
     def __init__(self, program: CompiledProgram, settings: Settings) -> None:
         super().__init__(program, settings)
@@ -136,7 +136,7 @@ class ProfiledRunner(ImageRunner):
         return origins
 
     def _library_function(self, frames: list[Frame]) -> _Function | None:
-        """The outermost of those that come before the user's."""
+        """The library function that the user's code called."""
         found: _Function | None = None
         for frame in takewhile(lambda frame: frame.file not in self.sources, frames):
             if frame.file == PRIMITIVE_FILE:

@@ -1,4 +1,4 @@
-"""Figures as tables show them."""
+"""Formats sizes and durations for tables, and finds percentiles."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 
 
 def _scaled(value: float, step: int, units: list[str]) -> str:
-    """To three figures."""
+    """The value to three significant figures, in the largest unit that suits it."""
     while value >= 999.5 and len(units) > 1:
         value, units = value / step, units[1:]
     return f"{value:.{0 if value >= 99.95 else 1 if value >= 9.995 else 2}f}{units[0]}"

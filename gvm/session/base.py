@@ -24,7 +24,7 @@ class BaseSession:
         self._has_tried_libraries = not settings.libraries
 
     def admit(self, inputs: Inputs) -> None:
-        """Get ready to run code that was made from these. Raises StaticError."""
+        """Link a unit's C functions and keep its sources, before it runs. Raises StaticError."""
         if inputs.imports or not self._has_tried_libraries:
             from gvm.ffi.linking import find_addresses
 

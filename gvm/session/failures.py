@@ -1,4 +1,4 @@
-"""Words the report on a run that ended in an uncaught exception or at a limit."""
+"""Writes the report on a run that ended in an uncaught exception or at a limit."""
 
 from __future__ import annotations
 

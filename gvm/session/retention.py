@@ -73,7 +73,7 @@ class Retention:
         self._is_promising = False  # Since the last release, a unit has failed or shadowed a name.
 
     def pin(self, bindings: Iterable[Binding]) -> Pin:
-        """They must be visible now, or those of the last unit."""
+        """Keep these bindings usable. They must be visible now, or be those of the last unit."""
         pin, keys = Pin(), []
         for binding in bindings:
             keys.append(object())
@@ -82,7 +82,7 @@ class Retention:
         return pin
 
     def note_unit(self, unit: Checked, image_bytes: int) -> None:
-        """Call it before the unit runs. It counts as failed until it is accepted."""
+        """Record a unit before it runs. It counts as failed until it is accepted."""
         texts = list(unit.inputs.texts)
         new = [_Held(top, texts) for top in self._compiler.optimiser.placed]
         self._held.update({held.top: held for held in new})
@@ -136,7 +136,7 @@ class Retention:
         return shadowed is not None
 
     def release(self, thoroughly: bool = False) -> None:
-        """Only if it is done `thoroughly` is every doubt sure to be settled."""
+        """Free what is unreachable. The search for live closures may wait, unless `thoroughly`."""
         if self._machine.is_busy():  # The search does not see the code that frames are running.
             return
         while self._unpinned:

@@ -1,4 +1,4 @@
-"""Runs each input in one session, and words the answer."""
+"""Runs each input in one session, and describes what it bound."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from gvm.vm.outcome import Outcome
 
     class Listener(Protocol):
-        """Where answers go."""
+        """The terminal side of the top level, which shows answers and errors."""
 
         is_interrupted: bool  # Set by Ctrl-C.
 
@@ -87,7 +87,7 @@ class Evaluator:
             raise MemoryError
 
     def is_incomplete(self, text: str) -> bool:
-        """Could more text make it right?"""
+        """Does the text parse so far, and only lack its end?"""
         source = Source("", text.encode(errors="surrogateescape"))
         try:
             tokenize(source)  # `(*)` may open a comment that a later line closes.
@@ -117,11 +117,11 @@ class Evaluator:
         return self._run(files)
 
     def measure(self, text: str) -> tuple[float, dict[str, int]] | None:
-        """Enter it. Gives the seconds that it ran for, and what it added to the statistics."""
+        """Run an input. Gives the seconds that it ran for, and what it added to the statistics."""
         return self._cost if self.enter(text) else None
 
     def type_of(self, expression: str) -> str:
-        """Without running it. Raises StaticError."""
+        """The type of an expression, which is not run. Raises StaticError."""
         text, front = self.session.text(expression), self.session.front
 
         def infer() -> str:
@@ -162,7 +162,7 @@ class Evaluator:
         return self._use(self._answer(unit.environment, fixities))
 
     def _has_finished(self, outcome: Outcome) -> bool:
-        """If not, says why."""
+        """Did the run end normally? If not, this reports why."""
         if outcome.kind == "exited":
             raise SystemExit(outcome.exit_code)
         if outcome.kind == "output-closed":
@@ -209,7 +209,7 @@ class Evaluator:
         return texts[len(data) :]
 
     def _shown(self, values: list[Value]) -> list[str] | None:
-        """Their texts, then the files that were passed to `use`. None if that was cut short."""
+        """The values as text, then the files passed to `use`. None if printing was cut short."""
         fixities = self.session.front.fixities
         items: list[typed.Expr] = []
         descriptions = large_stack.call(

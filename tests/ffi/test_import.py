@@ -113,3 +113,16 @@ def test_a_callback_may_end_the_program(library):
 def test_the_repl_links(library):
     text = 'val f = _import "negate8" : Int8.int -> Int8.int;\nf 3;\n'
     assert "val it = ~3" in gvm("repl", "--link", library, stdin=text).out
+
+
+def test_a_cached_executable_follows_a_changed_link_to_a_library(tmp_path):
+    (tmp_path / "p.sml").write_text('print (Int.toString ((_import "answer" : unit -> int;) ()))')
+    for number in (1, 2):
+        (tmp_path / "a.c").write_text(f"long answer(void) {{ return {number}; }}")
+        name = f"liba.so.{number}"
+        command = [program("cc"), "-shared", "-fPIC", f"-Wl,-soname,{name}", "a.c", "-o", name]
+        subprocess.run(command, check=True, cwd=tmp_path, timeout=60)
+        (tmp_path / "liba.so").unlink(missing_ok=True)
+        (tmp_path / "liba.so").symlink_to(name)
+        result = gvm("run", "p.sml", "--link=./liba.so", "--backend=c", cwd=tmp_path)
+        assert result == (0, str(number), "")

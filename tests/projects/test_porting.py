@@ -29,11 +29,11 @@ def test_later_files_are_checked_without_the_errors_that_only_follow(run):
         "m.mlb": "a.sml b.sml local c.sml d.sml in end e.sml",
         "a.sml": "structure A = struct val x = absent val y = 1 end datatype t = T of missing",
         "b.sml": "val a = size A.x val T b = 1\nval c = size A.y",
-        "c.sml": "open Absent",
+        "c.sml": "local in open Absent end",
         "d.sml": "val d = from_absent",
         "e.sml": "val e = size 1",
     }
-    expected = ["a.sml:1:30", "a.sml:1:69", "b.sml:2:14", "c.sml:1:6", "e.sml:1:14"]
+    expected = ["a.sml:1:30", "a.sml:1:69", "b.sml:2:14", "c.sml:1:15", "e.sml:1:14"]
     assert places(run(files)) == expected
 
 
@@ -129,6 +129,16 @@ def test_predefined_path_variables_and_path_maps(run):
     }
     assert run(files) == (0, "os 96", "")
     assert run(files, "--path-map=map") == (0, "os y", "")
+
+
+def test_arrays_of_mltons_unsealed_basis(run):
+    source = """
+        val reals = Array.alloc 3
+        val () = Array.appi (fn (i, _) => Array.update (reals, i, real i)) (Array.array (3, ()))
+        val () = Vector.app (print o Real.toString) (Vector.unsafeFromArray reals)
+    """
+    files = {"m.mlb": "$(SML_LIB)/basis/build/sources.mlb a.sml", "a.sml": source}
+    assert run(files) == (0, "0.01.02.0", "")
 
 
 def test_a_users_copy_of_a_library_wins(run):
