@@ -1,0 +1,2 @@
+(* The utility library declares it, and this one passes it on. *)
+structure JSON = JSON
