@@ -36,12 +36,13 @@ class Unit:
 
 
 class Compiler:
-    __slots__ = ("first_symbol", "linked", "lowering", "optimiser", "symbols")
+    __slots__ = ("added", "first_symbol", "linked", "lowering", "optimiser", "symbols")
 
     def __init__(self, library: Library) -> None:
         self.lowering: Lowering = Lowering(library)
         self.optimiser: Optimiser = Optimiser(library)
         self.symbols: Symbols = Symbols()
+        self.added: int = 0  # How many declarations `extend_library` has taken in.
         # Of the last unit:
         self.linked: list[TopLevel] = []
         self.first_symbol: int = 0
@@ -87,6 +88,16 @@ class Compiler:
         program = converter.convert(tops, result)
         self.optimiser.verify("closure conversion", program)
         return program
+
+    def extend_library(self, declarations: list[typed.Declaration]) -> None:
+        """Take in the new ones of a growing list. Like the Basis's, each runs only if linked."""
+        if self.added < len(declarations):
+            lowering, body = Lowering(self.optimiser.library), new_body()
+            lowering.lower_unit(declarations[self.added :], body)
+            exports = {variable.serial: lowering.use(variable) for variable in lowering.top_level}
+            self.optimiser.add_unit(body.statements)
+            self.optimiser.library.added.update(exports)
+            self.added = len(declarations)
 
     def abandon(self) -> None:
         """Say that the last unit may not have defined what it linked."""

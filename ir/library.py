@@ -137,7 +137,7 @@ class Encoder:
 
 
 class Library:
-    __slots__ = ("data", "joins", "locals", "starts", "table", "tops", "variables")
+    __slots__ = ("added", "data", "joins", "locals", "starts", "table", "tops", "variables")
 
     def __init__(self, data: bytes) -> None:
         """With no `data`, it is empty."""
@@ -145,6 +145,7 @@ class Library:
         self.data: memoryview = memoryview(data)
         self.table: dict[int, Any] = table
         self.starts: list[int] = starts
+        self.added: dict[int, Atom] = {}  # By serial, of the libraries that have no image.
         self.tops: dict[int, TopLevel] = {}
         self.variables: dict[tuple[int, int], Var] = {}
         # Of the statement that is being read.
@@ -155,7 +156,8 @@ class Library:
         return len(self.starts)
 
     def lookup(self, serial: int) -> Atom:
-        return self._atom(self.table[serial])
+        atom = self.added.get(serial)
+        return self._atom(self.table[serial]) if atom is None else atom
 
     def load(self, top: TopLevel) -> None:
         is_ready, code = marshal.loads(self.data[self.starts[top.order] :])

@@ -48,8 +48,9 @@ def declarations() -> list[Declaration]:
 
 
 def source_text(name: str) -> bytes | None:
-    """None if `name` is not that of a Basis source."""
-    if not name.startswith(SOURCE_PREFIX):
+    """None if `name` is not that of a source of the Basis or of a built-in library."""
+    folder, _, path = name.partition("/")
+    if folder not in ("<basis>", "<lib>"):
         return None
-    with open(os.path.join(FOLDER, name.removeprefix(SOURCE_PREFIX)), "rb") as file:
+    with open(os.path.join(gvm.__path__[-1], folder.strip("<>"), path), "rb") as file:
         return file.read()

@@ -14,6 +14,7 @@ from gvm.frontend.statics.environment import EMPTY, STRUCTURE, Environment
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
 from gvm.program import EXPRESSION_NAME, CompiledProgram, Inputs, Request, Text
+from gvm.projects.built_in import BuiltInLibraries
 from gvm.projects.elaboration import as_error, elaborate_steps
 from gvm.projects.loader import Loader
 from gvm.projects.steps import Step, programs
@@ -73,9 +74,10 @@ class FrontEnd:
 
     def __init__(self) -> None:
         self._basis = basis_image.environment()
-        self._elaborator = Elaborator(self._basis.counters)
-        self.environment = self._basis.public
         self.fixities = self._basis_fixities = basis_image.fixities()
+        self.libraries = BuiltInLibraries(self._basis, self.fixities)
+        self._elaborator = Elaborator(self.libraries.counters)
+        self.environment = self.libraries.at_top_level.extend(self._basis.public)
         self._redefined: set[str] = set()
 
     def parse(self, request: Request) -> list[ast.Program]:
@@ -100,7 +102,8 @@ class FrontEnd:
         inputs = checked.inputs = loader.files.inputs
         inputs.imports = self._elaborator.imports = []
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
-        checked.add(elaborate_steps(steps, self._elaborator, self.environment, self._basis.public))
+        basis, libraries = self._basis.public, self.libraries
+        checked.add(elaborate_steps(steps, self._elaborator, self.environment, basis, libraries))
         groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
         checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
         if request.expression is not None:
@@ -215,6 +218,7 @@ class ClosedProgram:
         finish = self._front.check_own(b"val it = it ()", handle.environment)
         result, declarations = program.result, handle.declarations + program.declarations
         del program  # Each form of the program gives its memory to the next.
+        self._compiler.extend_library(self._front.libraries.declarations)
         unit = self._compiler.lower(declarations, True, result, [handle.result])
         del declarations
         self.main = self._compiler.optimise(unit)

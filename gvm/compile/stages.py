@@ -31,6 +31,7 @@ def stage_text(
     from gvm.ir.printer import format_unit
 
     back = BackEnd()
+    back.compiler.extend_library(front.libraries.declarations)
     back.compiler.optimiser.add_unit(back.compiler.lower(earlier, False).body.statements)
     values = checked.environment.flattened().values.values() if earlier else []
     accesses = [value.access for value in values if value.status == VARIABLE]

@@ -13,6 +13,7 @@ from gvm.frontend.diagnostics import Label, error, quoted
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax.references import ModuleName, References
 from gvm.projects import cm_graph
+from gvm.projects.built_in import public_names
 from gvm.projects.cm_anchors import BASIS, Anchors, Bound
 from gvm.projects.cm_conditions import SMLNJ_VERSION, Definitions, predefined_variables, preprocess
 from gvm.projects.cm_exports import ExportList, Names
@@ -25,6 +26,7 @@ from gvm.projects.files import UnreadableFile, file_name
 from gvm.projects.steps import (
     MODULE_KINDS,
     BasisLibrary,
+    BuiltInLibrary,
     Bundle,
     Code,
     Local,
@@ -269,6 +271,9 @@ class _Reader:
             elif isinstance(step, Bundle) and step not in seen:
                 seen.add(step)
                 names += self._modules_of(step.steps, seen)
+            elif isinstance(step, BuiltInLibrary):
+                for kind, space in MODULE_KINDS.items():
+                    names += [(kind, name) for name in public_names(step.name, space)]
             elif isinstance(step, BasisLibrary) and not step.part:
                 basis = self._context.basis_environment
                 names += [(k, n) for k, space in MODULE_KINDS.items() for n in basis.names(space)]

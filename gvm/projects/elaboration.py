@@ -13,6 +13,7 @@ from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
 from gvm.projects.steps import (
     MODULE_KINDS,
     BasisLibrary,
+    BuiltInLibrary,
     Bundle,
     Code,
     Local,
@@ -26,6 +27,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
+    from gvm.projects.built_in import BuiltInLibraries
 
 # Generated project files pass on these structures of other compilers whether or not a source
 # needs them, so their absence is reported only where one is used.
@@ -36,9 +38,13 @@ _INCOMPLETE = "<incomplete>"
 
 
 def elaborate_steps(
-    steps: list[Step], elaborator: Elaborator, environment: Environment, basis: Environment
+    steps: list[Step],
+    elaborator: Elaborator,
+    environment: Environment,
+    basis: Environment,
+    libraries: BuiltInLibraries | None = None,
 ) -> Unit:
-    project = _Project(elaborator, basis)
+    project = _Project(elaborator, basis, libraries)
     bound = project.sequence(steps, environment)
     if project.failures:
         first, *others = project.failures
@@ -50,12 +56,15 @@ def elaborate_steps(
 class _Project:
     """Its methods return just what their steps bind."""
 
-    def __init__(self, elaborator: Elaborator, basis: Environment) -> None:
+    def __init__(
+        self, elaborator: Elaborator, basis: Environment, libraries: BuiltInLibraries | None
+    ) -> None:
         self.declarations: list[typed.Declaration] = []
         self.warnings: list[Diagnostic] = []
         self.failures: list[StaticError] = []
         self._elaborator = elaborator
         self._basis = basis
+        self._libraries = libraries
         self._bundles: dict[Bundle, Environment] = {}
         self._foreign = set(_FOREIGN_STRUCTURES.split())
 
@@ -90,6 +99,9 @@ class _Project:
         if isinstance(step, Unparsed):
             self.failures.append(step.failure)
             return _incomplete()
+        if isinstance(step, BuiltInLibrary):
+            assert self._libraries is not None
+            return self._libraries.environment(step.name)
         assert isinstance(step, BasisLibrary)
         if step.part:
             from gvm.projects.basis_parts import select

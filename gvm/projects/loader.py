@@ -7,10 +7,11 @@ from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import Parser
 from gvm.program import CompileOptions
+from gvm.projects import built_in
 from gvm.projects.context import Context
 from gvm.projects.files import file_name
 from gvm.projects.generated import GRAMMAR, kind_of
-from gvm.projects.steps import SUCCESSOR_ML, Bundle, Code, Step, Unparsed
+from gvm.projects.steps import SUCCESSOR_ML, BuiltInLibrary, Bundle, Code, Step, Unparsed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +59,10 @@ class Loader(Context):
             return self._cm().make(path, asker)
         if (kind := kind_of(path)) is not None:
             return self._generated(kind, path, asker, fixities, annotations)
+        if library := built_in.library_at(path):
+            bundle = Bundle()
+            bundle.steps.append(BuiltInLibrary(library))
+            return bundle
         source = self.sources.read(path, asker)
         self.files.enter(path, asker)
         try:

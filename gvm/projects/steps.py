@@ -89,6 +89,13 @@ class BasisLibrary(Step):
         self.part = part
 
 
+class BuiltInLibrary(Step):
+    """Binds the modules of one of the libraries that `built_in` lists."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
 def programs(steps: list[Step], seen: set[Step]) -> list[ast.Program]:
     """The parsed sources, in the order in which they run. Raises the first syntax error."""
     found = []

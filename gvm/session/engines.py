@@ -13,12 +13,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gvm.backends.settings import Settings
     from gvm.compile.pipeline import Checked
+    from gvm.frontend.typed import Declaration
     from gvm.vm.outcome import Outcome
 
 
 class MachineEngine:
-    def __init__(self, settings: Settings, sources: dict[str, bytes]) -> None:
-        """It takes out of `sources` the texts whose code it frees."""
+    def __init__(
+        self, settings: Settings, sources: dict[str, bytes], libraries: list[Declaration]
+    ) -> None:
+        """It takes out of `sources` the texts whose code it frees. `libraries` grows."""
+        self._libraries = libraries
         self.back = large_stack.call(BackEnd)
         self.machine = settings.open_machine()
         self.retention = Retention(self.back.compiler, self.machine, sources)
@@ -39,6 +43,7 @@ class MachineEngine:
         if self._was_cut_short and not self.machine.holds_objects([compiler.symbols.witness]):
             compiler.abandon()
         self._was_cut_short = True  # A limit or Ctrl-C may keep this one from even loading.
+        compiler.extend_library(self._libraries)
         image = self.back.image(unit.declarations, unit.result, False)
         self.retention.note_unit(unit, len(image))
         interrupts.checkpoint()
@@ -60,9 +65,11 @@ class MachineEngine:
 
 
 class ReferenceEngine:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, libraries: list[Declaration]) -> None:
         from gvm.backends.reference.interpreter import Interpreter
 
+        self._libraries = libraries  # It grows.
+        self._declared = 0  # How many of those have run.
         self._interpreter = Interpreter(
             settings.max_heap, settings.max_stack, settings.program_name, settings.arguments
         )
@@ -74,6 +81,11 @@ class ReferenceEngine:
         assert outcome.kind == "finished", f"the Basis raised {outcome.exception_name}"
 
     def run(self, unit: Checked) -> Outcome:
+        if self._declared < len(self._libraries):
+            outcome = self._interpreter.run(self._libraries[self._declared :])
+            if outcome.kind != "finished":
+                return outcome
+            self._declared = len(self._libraries)
         return self._interpreter.run(unit.declarations, unit.result)
 
     def accept(self, unit: Checked) -> None:

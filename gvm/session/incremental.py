@@ -37,10 +37,11 @@ class Session(BaseSession):
     ) -> None:
         super().__init__(settings or Settings())
         self.front = large_stack.call(FrontEnd)
+        libraries = self.front.libraries.declarations
         self.engine = (
-            ReferenceEngine(self.settings)
+            ReferenceEngine(self.settings, libraries)
             if self.settings.backend == "reference"
-            else MachineEngine(self.settings, self.sources)
+            else MachineEngine(self.settings, self.sources, libraries)
         )
         self._options = options
         self._texts = 0

@@ -22,6 +22,7 @@ from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
 from gvm.program import EXPRESSION_NAME
+from gvm.projects.built_in import BuiltInLibraries
 from gvm.projects.elaboration import elaborate_steps
 from gvm.projects.steps import Code, Step
 
@@ -38,6 +39,7 @@ class Exercise:
     top: TopLevel
     notes: Notes
     warnings: list[str]
+    libraries: list[typed.Declaration]  # These run as the Basis does, without being shown.
 
 
 def check_exercise(
@@ -53,30 +55,33 @@ def check_exercise(
             hint = "declarations may come first, as in `val x = 1 + 2; x * x`"
             raise error(span, "there must be an expression to step through", hints=[hint])
         basis = basis_image.environment()
-        elaborator = Elaborator(basis.counters)
+        libraries = BuiltInLibraries(basis, basis_image.fixities())
+        elaborator = Elaborator(libraries.counters)
         notes = elaborator.notes = {}
-        unit = elaborate_steps(earlier, elaborator, basis.public, basis.public)
-        known = basis.public.extend(unit.environment)
+        known = libraries.at_top_level.extend(basis.public)
+        unit = elaborate_steps(earlier, elaborator, known, basis.public, libraries)
+        known = known.extend(unit.environment)
         given = elaborate_steps([Code(program, {})], elaborator, known, basis.public)
         own = unit.environment.extend(given.environment)
         top = TopLevel(basis.public, own, fixities | program.fixities)
         # Bound to `it`, a value such as `rev []` would draw a warning.
         binding = ast.ValBinding(ast.Wildcard(last.span), last.expr, last.span)
         val = ast.Val([], [binding], [], last.span)
-        final = elaborator.elaborate(top.environment, ast.Program([[val]], {}))
+        final = elaborator.elaborate(known.extend(own), ast.Program([[val]], {}))
         goal = final.declarations[-1]
         assert isinstance(goal, typed.Val)
         declarations = unit.declarations + given.declarations
-        needed = needed_declarations(declarations, goal, notes, basis.counters[1])
+        needed = needed_declarations(declarations, goal, notes, libraries.counters[1])
         warnings = unit.warnings * warn_of_earlier + given.warnings + final.warnings
-        return Exercise(needed, goal.value, top, notes, [each.render() for each in warnings])
+        shown = [each.render() for each in warnings]
+        return Exercise(needed, goal.value, top, notes, shown, libraries.declarations)
 
     return large_stack.call(check)
 
 
 def step_through(exercise: Exercise, style: Style, show: Callable[[Picture], None]) -> int:
     """Gives 0, or the status that the program exits with. Raises StepError."""
-    host = Host(large_stack.call(basis_image.declarations))
+    host = Host(large_stack.call(basis_image.declarations) + exercise.libraries)
     rounding = numbers.real_get_rounding()
 
     def reduce() -> None:

@@ -1,0 +1,169 @@
+"""The libraries in `lib/` whose modules are compiled one by one, when a program first names them.
+
+Each is an ML Basis file of the form `local IMPORTS in MEMBERS end`, with one path on a line. A
+member is a source, or another library to pass on. Each top-level declaration of a source binds one
+module and starts a line, so the modules can be listed without parsing. As in the Basis, a name that
+ends in `_` is private, and a definition runs only if the program reaches it, so none may work by
+side effects.
+"""
+
+from __future__ import annotations
+
+import os
+
+from gvm.frontend.elaboration.elaborator import Elaborator
+from gvm.frontend.source import Source
+from gvm.frontend.statics.bindings import Binding, Bindings
+from gvm.frontend.statics.deferred import deferred_environment
+from gvm.frontend.statics.environment import Environment, environment_of
+from gvm.frontend.syntax.parser import parse
+from gvm.projects.libraries import FOLDER
+from gvm.projects.steps import MODULE_KINDS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from gvm.frontend import typed
+    from gvm.frontend.diagnostics import Diagnostic
+    from gvm.frontend.statics.loading import SavedBasis
+    from gvm.frontend.syntax import ast
+
+    Name = tuple[int, str]  # A namespace, and a name in it.
+
+SOURCE_PREFIX = "<lib>/"  # Stands for FOLDER in the names of sources.
+
+# These are in scope outside projects.
+_AT_TOP_LEVEL = (
+    "smlnj-lib/Util/smlnj-lib.mlb",
+    "smlnj-lib/JSON/json-lib.mlb",
+    "smlnj-lib/PP/pp-lib.mlb",
+    "smlnj-lib/RegExp/regexp-lib.mlb",
+)
+LIBRARIES = _AT_TOP_LEVEL
+
+# How many serial numbers and ticks of the clock are set aside after those of the Basis. A library's
+# types must count as older than all of the program's, however late they are made.
+_RESERVED = 1 << 20
+
+
+class _Module:
+    """It is bound by the declaration at `position` in the source `path` of `library`."""
+
+    def __init__(self, library: str, path: str, position: int) -> None:
+        self.library = library
+        self.path = path
+        self.position = position
+
+
+class _Contents:
+    """What a library binds, private names included, and what it imports."""
+
+    def __init__(self, library: str) -> None:
+        self.imports: list[str] = []
+        self.modules: dict[Name, _Module] = {}
+        lines = [line.strip() for line in _read(library).decode().splitlines()]
+        for number, line in enumerate(lines):
+            path = os.path.normpath(os.path.join(os.path.dirname(library), line))
+            if line.endswith(".sml"):
+                self._add_source(library, path)
+            elif path in LIBRARIES and number < lines.index("in"):
+                self.imports.append(path)
+            elif path in LIBRARIES:
+                self.modules |= _contents(path).modules
+
+    def _add_source(self, library: str, path: str) -> None:
+        starts = tuple(f"{kind} " for kind in MODULE_KINDS)
+        heads = [line for line in _read(path).decode().splitlines() if line.startswith(starts)]
+        for position, head in enumerate(heads):
+            kind, name = head.split()[:2]
+            self.modules[MODULE_KINDS[kind], name] = _Module(library, path, position)
+
+
+_known_contents: dict[str, _Contents] = {}
+
+
+def _contents(library: str) -> _Contents:
+    if library not in _known_contents:
+        _known_contents[library] = _Contents(library)
+    return _known_contents[library]
+
+
+def _read(path: str) -> bytes:
+    with open(os.path.join(FOLDER, path), "rb") as file:
+        return file.read()
+
+
+def library_at(path: str) -> str | None:
+    """The member of LIBRARIES that lies at `path`, if any."""
+    for library in LIBRARIES:
+        if os.path.basename(library) == os.path.basename(path):
+            is_same = os.path.realpath(path) == os.path.realpath(os.path.join(FOLDER, library))
+            if is_same:
+                return library
+    return None
+
+
+def public_names(library: str, namespace: int) -> list[str]:
+    names = _contents(library).modules
+    return [name for space, name in names if space == namespace and not name.endswith("_")]
+
+
+class BuiltInLibraries:
+    """One compilation's or one session's instance of them all.
+
+    `declarations` only grows. A back end must take in the new ones before it compiles a unit.
+    """
+
+    def __init__(self, basis: SavedBasis, fixities: dict[str, int]) -> None:
+        self.declarations: list[typed.Declaration] = []
+        self.warnings: list[Diagnostic] = []  # Not the user's concern; a test checks for none.
+        # Where the program's own elaborator starts.
+        self.counters = (basis.counters[0] + _RESERVED, basis.counters[1] + _RESERVED)
+        self.at_top_level = self.environment(*_AT_TOP_LEVEL)
+        self._basis = basis.privileged
+        self._fixities = fixities
+        self._elaborator = Elaborator(basis.counters)
+        self._parsed: dict[str, list[ast.Declaration]] = {}
+        self._elaborated: dict[_Module, Environment] = {}
+
+    def environment(self, *libraries: str) -> Environment:
+        def find(namespace: int, name: str) -> Binding | None:
+            if namespace not in MODULE_KINDS.values() or name.endswith("_"):
+                return None
+            return self._find(libraries, (namespace, name), ())
+
+        def names(namespace: int) -> list[str]:
+            return [name for library in libraries for name in public_names(library, namespace)]
+
+        return deferred_environment(find, names)
+
+    def _find(
+        self, libraries: tuple[str, ...], name: Name, users: tuple[_Module, ...]
+    ) -> Binding | None:
+        """`users` are waiting for it. They are passed over, as in `structure JSON = JSON`."""
+        for library in libraries:
+            module = _contents(library).modules.get(name)
+            if module is not None and module not in users:
+                if module not in self._elaborated:
+                    self._elaborate(module, users)
+                return self._elaborated[module].find(*name)
+        return None
+
+    def _elaborate(self, module: _Module, users: tuple[_Module, ...]) -> None:
+        from gvm.frontend.syntax.ast import Program
+        from gvm.frontend.syntax.references import References
+
+        if module.path not in self._parsed:
+            source = Source(SOURCE_PREFIX + module.path, _read(module.path))
+            groups = parse(source, self._fixities, privileged=True).groups
+            self._parsed[module.path] = [each for group in groups for each in group]
+        declaration = self._parsed[module.path][module.position]
+        references, needed = References([declaration]), Bindings(0)
+        visible = (module.library, *_contents(module.library).imports)
+        for kind, name in references.free | references.doubtful:
+            if found := self._find(visible, (MODULE_KINDS[kind], name), (*users, module)):
+                needed.tables[MODULE_KINDS[kind]][name] = found
+        context = self._basis.extend(environment_of(needed))
+        unit = self._elaborator.elaborate(context, Program([[declaration]], {}))
+        self.declarations += unit.declarations
+        self.warnings += unit.warnings
+        self._elaborated[module] = unit.environment
