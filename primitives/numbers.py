@@ -80,6 +80,7 @@ ENTRIES = [
         raises=False,
         feature="IEEEReal.setRoundingMode",
     ),
+    Entry("real_to_single", "real", "real", PURE, ON_DOUBLES),  # Rounds to a Real32's precision.
     # As in C, where `rem` is `fmod` and `ln` is `log`.
     Entry("real_rem", "real, real", "real", PURE, ON_DOUBLES),
     Entry("real_pow", "real, real", "real", PURE, ON_DOUBLES),

@@ -71,6 +71,7 @@ _OPERATIONS = {
     "string_of_char": Operation("String.fromCharCode($0)"),
     "real_from_int": Operation("Number($0) + 0"),  # An integer may be a negative zero.
     "real_rem": Operation("$0 % $1"),
+    "real_to_single": Operation("Math.fround($0)"),
     "real_ln": Operation("Math.log($0)"),
     "real_atan2": Operation("Math.atan2($0, $1)"),
     **{

@@ -35,3 +35,27 @@ struct
 
   fun partition sums = (List.mapPartial asLeft sums, List.mapPartial asRight sums)
 end
+
+signature REF =
+sig
+  datatype ref = datatype ref
+  val ! : 'a ref -> 'a
+  val := : 'a ref * 'a -> unit
+  val exchange : 'a ref * 'a -> 'a
+  val swap : 'a ref * 'a ref -> unit
+  val app : ('a -> unit) -> 'a ref -> unit
+  val map : ('a -> 'b) -> 'a ref -> 'b ref
+  val modify : ('a -> 'a) -> 'a ref -> unit
+end
+
+structure Ref : REF =
+struct
+  datatype ref = datatype ref
+  val ! = !
+  val op := = op :=
+  fun exchange (cell, x) = !cell before cell := x
+  fun swap (a, b) = a := exchange (b, !a)
+  fun app f cell : unit = f (!cell)
+  fun map f cell = ref (f (!cell))
+  fun modify f cell = cell := f (!cell)
+end

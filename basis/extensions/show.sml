@@ -65,7 +65,7 @@ struct
     | "int64" => Int64.toString (cast x)
     | ("word" | "word8" | "word16" | "word31" | "word32") => "0wx" ^ Word.toString (cast x)
     | "word64" => "0wx" ^ Word64.toString (cast x)
-    | "real" => Real.toString (cast x)
+    | ("real" | "real32") => Real.toString (cast x)
     | "char" => "#" ^ quoted (str (cast x))
     | "bool" => if cast x then "true" else "false"
     | "time" => Time.toString (cast x)

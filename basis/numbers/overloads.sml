@@ -1,4 +1,4 @@
-(* The overloaded operators at every integer and word type but the default ones. *)
+(* The overloaded operators at every numeric type but the default ones. *)
 
 _overload + = Int8.+
 _overload - = Int8.-
@@ -126,3 +126,14 @@ _overload < = Word64.<
 _overload <= = Word64.<=
 _overload > = Word64.>
 _overload >= = Word64.>=
+
+_overload + = Real32.+
+_overload - = Real32.-
+_overload * = Real32.*
+_overload / = Real32./
+_overload ~ = Real32.~
+_overload abs = Real32.abs
+_overload < = Real32.<
+_overload <= = Real32.<=
+_overload > = Real32.>
+_overload >= = Real32.>=

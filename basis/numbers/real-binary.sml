@@ -72,12 +72,17 @@ struct
     if exponent < 0 then (a, Limbs_.shiftLeft (b, ~ exponent))
     else (Limbs_.shiftLeft (a, exponent), b)
 
-  (* The real that a / b, both positive, rounds to once it has the given sign. *)
-  fun fromRatio (mode, negative, a, b) =
+  (* The bits in a significand, and what `leastExponent` is for that width. *)
+  type format = {precision : int, leastExponent : int}
+  val double = {precision = 53, leastExponent = leastExponent}
+
+  (* What a / b, both positive, rounds to once it has the given sign. It may exceed a narrower
+     format's largest number. *)
+  fun fromRatio ({precision, leastExponent} : format, mode, negative, a, b) =
     let
       val estimate = Limbs_.bitLength a - Limbs_.bitLength b
       val log2 = if Limbs_.less (scaleRatio (a, b, ~ estimate)) then estimate - 1 else estimate
-      val exponent = Int.max (log2 - 52, leastExponent)
+      val exponent = Int.max (log2 - precision + 1, leastExponent)
       val (a, b) = scaleRatio (a, b, ~ exponent)
       val significand = IntInf.toInt (roundedQuotient (mode, negative, a, b))
     in

@@ -27,16 +27,17 @@ struct
     val lastPlace = 1074
 
     (* The real for n * 10^exponent, where n is positive. *)
-    fun compose (mode, negative, n, exponent) =
-      let val (a, b) = decimalRatio (n, exponent) in fromRatio (mode, negative, a, b) end
+    fun compose (format, mode, negative, n, exponent) =
+      let val (a, b) = decimalRatio (n, exponent) in fromRatio (format, mode, negative, a, b) end
 
     (* A real, or a midpoint of two, has at most 768 digits; of later ones it matters only
        whether any is not zero. *)
     val decisiveDigits = 800
 
-    fun fromDigits (negative, 0 :: digits, exp) = fromDigits (negative, digits, exp - 1)
-      | fromDigits (negative, [], _) = withSign (negative, 0.0)
-      | fromDigits (negative, digits, exp) =
+    fun fromDigits format (negative, 0 :: digits, exp) =
+          fromDigits format (negative, digits, exp - 1)
+      | fromDigits _ (negative, [], _) = withSign (negative, 0.0)
+      | fromDigits format (negative, digits, exp) =
           let
             fun append (n, digit) = Limbs_.add (Limbs_.schoolbookMultiply (n, 10), digit)
             fun collect (n, count, []) = (n, count)
@@ -50,8 +51,8 @@ struct
             fun exactly n = fromInt (IntInf.toInt n)
           in
             (* With both operands exact, the processor's one rounding is the right one. *)
-            if count > 15 orelse abs exponent > 18 then
-              compose (IEEEReal.getRoundingMode (), negative, n, exponent)
+            if count > 15 orelse abs exponent > 18 orelse format <> double then
+              compose (format, IEEEReal.getRoundingMode (), negative, n, exponent)
             else if exponent < 0 then
               withSign (negative, exactly n) / exactly (powerOfTen (~ exponent))
             else withSign (negative, exactly n) * exactly (powerOfTen exponent)
@@ -84,13 +85,14 @@ struct
       in substring (digits, 0, stop (size digits)) end
 
     (* Like `significantDigits`, with the fewest that read back as r, which is not zero. *)
-    fun shortestDigits r =
+    fun shortestDigits (format, class, r) =
       let
         fun search count =
           let
             val power = #2 (significantDigits (r, count))
             val places = count - 1 - power
-            fun readsBack n = equal (compose (IEEEReal.TO_NEAREST, false, n, ~ places), abs r)
+            fun readsBack n =
+              equal (compose (format, IEEEReal.TO_NEAREST, false, n, ~ places), abs r)
             val nearest = scaled (r, places)
           in
             (* Above a power of two the reals lie further apart, so the next numeral may do. *)
@@ -101,26 +103,27 @@ struct
                 in (withoutTrailingZeros digits, size digits - 1 - places) end
           end
       in
-        (* A normal real's shorter numerals are its one of 15 digits, less the final zeros. *)
-        search (if abs r < minNormalPos then 1 else 15)
+        (* A normal real's shorter numerals are its one of 15 digits (6 for a single), less the
+           final zeros. *)
+        search (if class = IEEEReal.SUBNORMAL then 1 else if format = double then 15 else 6)
       end
 
-    fun toDecimal r : IEEEReal.decimal_approx =
+    fun toDecimal (format, class, r) : IEEEReal.decimal_approx =
       if isFinite r andalso not (equal (r, 0.0)) then
-        let val (digits, power) = shortestDigits r
+        let val (digits, power) = shortestDigits (format, class, r)
         in
-          {class = class r, sign = signBit r, digits = map Char_.digitValue (explode digits),
+          {class = class, sign = signBit r, digits = map Char_.digitValue (explode digits),
            exp = power + 1}
         end
-      else {class = class r, sign = signBit r, digits = [], exp = 0}
+      else {class = class, sign = signBit r, digits = [], exp = 0}
 
-    fun fromDecimal ({class, sign, digits, exp} : IEEEReal.decimal_approx) =
+    fun fromDecimal (format, {class, sign, digits, exp} : IEEEReal.decimal_approx) =
       if List.exists (fn digit => digit < 0 orelse digit > 9) digits then NONE
       else
         SOME (case class of
                 IEEEReal.NAN => withSign (sign, nan)
               | IEEEReal.INF => withSign (sign, posInf)
               | IEEEReal.ZERO => withSign (sign, 0.0)
-              | _ => fromDigits (sign, digits, Int.max (exp, ~0x2000000000000000)))
+              | _ => fromDigits format (sign, digits, Int.max (exp, ~0x2000000000000000)))
   end
 end

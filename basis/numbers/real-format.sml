@@ -43,10 +43,12 @@ struct
     fun toString r = signed (general 12) r
 
     (* A bad precision raises Size before any real is given. *)
-    fun fmt (StringCvt.SCI places) = signed (scientific (decimalPlaces places))
-      | fmt (StringCvt.FIX places) = signed (fixed (decimalPlaces places))
-      | fmt (StringCvt.GEN NONE) = toString
-      | fmt (StringCvt.GEN (SOME count)) = if count < 1 then raise Size else signed (general count)
-      | fmt StringCvt.EXACT = signed (fn r => IEEEReal.toString (toDecimal (abs r)))
+    fun fmt toDecimal notation =
+      case notation of
+        StringCvt.SCI places => signed (scientific (decimalPlaces places))
+      | StringCvt.FIX places => signed (fixed (decimalPlaces places))
+      | StringCvt.GEN NONE => toString
+      | StringCvt.GEN (SOME count) => if count < 1 then raise Size else signed (general count)
+      | StringCvt.EXACT => signed (fn r => IEEEReal.toString (toDecimal (abs r)))
   end
 end

@@ -59,7 +59,8 @@ struct
 
   fun nextAfter (r, target) =
     if unordered (r, target) then nan
-    else if equal (r, target) orelse not (isFinite r) then r
+    else if equal (r, target) then target
+    else if not (isFinite r) then r
     else if equal (r, 0.0) then withSign (target < 0.0, minPos)
     else if (r < target) = (r > 0.0) then fromBits (Word64.+ (toBits r, 0w1))
     else fromBits (Word64.- (toBits r, 0w1))
@@ -123,9 +124,9 @@ struct
   fun toLarge (r : real) = r
   fun fromLarge (_ : IEEEReal.rounding_mode) (r : real) = r
 
-  val toDecimal = RealDecimal_.toDecimal
-  val fromDecimal = RealDecimal_.fromDecimal
-  val fmt = RealFormat_.fmt
+  fun toDecimal r = RealDecimal_.toDecimal (double, class r, r)
+  fun fromDecimal decimal = RealDecimal_.fromDecimal (double, decimal)
+  fun fmt notation = RealFormat_.fmt toDecimal notation
   val toString = RealFormat_.toString
   fun scan getc source = Scanning_.map (valOf o fromDecimal) (IEEEReal.scan getc source)
   fun fromString text = StringCvt.scanString scan text

@@ -11,16 +11,19 @@ sig
   val update : Word8Array.array * int * real -> unit
 end
 
-functor PackReal_ (Pack : PACK_WORD) : PACK_REAL =
+functor PackReal_ (structure Pack : PACK_WORD
+                   type real
+                   val toBits : real -> word64
+                   val fromBits : word64 -> real) : PACK_REAL =
 struct
   type real = real
 
   val bytesPerElem = Pack.bytesPerElem
   val isBigEndian = Pack.isBigEndian
 
-  fun subVec place = RealBinary_.fromBits (Pack.subVec place)
-  fun subArr place = RealBinary_.fromBits (Pack.subArr place)
-  fun update (array, i, r) = Pack.update (array, i, RealBinary_.toBits r)
+  fun subVec place = fromBits (Pack.subVec place)
+  fun subArr place = fromBits (Pack.subArr place)
+  fun update (array, i, r) = Pack.update (array, i, toBits r)
   fun fromBytes vector = subVec (vector, 0)
 
   fun toBytes r =
@@ -28,7 +31,18 @@ struct
     in update (array, 0, r); Word8Array.vector array end
 end
 
-structure PackRealBig = PackReal_ (PackWord64Big)
-structure PackRealLittle = PackReal_ (PackWord64Little)
+functor PackDouble_ (Pack : PACK_WORD) =
+  PackReal_ (structure Pack = Pack type real = real open RealBinary_)
+
+functor PackSingle_ (Pack : PACK_WORD) =
+  PackReal_ (structure Pack = Pack
+             type real = real32
+             fun toBits x = Word.toLarge (RealSingle_.toBits x)
+             fun fromBits bits = RealSingle_.fromBits (Word.fromLarge bits))
+
+structure PackReal32Big = PackSingle_ (PackWord32Big)
+structure PackReal32Little = PackSingle_ (PackWord32Little)
+structure PackRealBig = PackDouble_ (PackWord64Big)
+structure PackRealLittle = PackDouble_ (PackWord64Little)
 structure PackReal64Big = PackRealBig
 structure PackReal64Little = PackRealLittle

@@ -124,3 +124,16 @@ structure LargeRealVectorSlice = RealFamily_.VectorSlice
 structure LargeRealArray = RealFamily_.Array
 structure LargeRealArraySlice = RealFamily_.ArraySlice
 structure LargeRealArray2 = RealFamily_.Array2
+
+structure Real32Family_ = Family_ (type elem = Real32.real)
+structure Real32Vector = Real32Family_.Vector
+structure Real32VectorSlice = Real32Family_.VectorSlice
+structure Real32Array = Real32Family_.Array
+structure Real32ArraySlice = Real32Family_.ArraySlice
+structure Real32Array2 = Real32Family_.Array2
+
+structure IntInfVector = LargeIntFamily_.Vector
+structure IntInfVectorSlice = LargeIntFamily_.VectorSlice
+structure IntInfArray = LargeIntFamily_.Array
+structure IntInfArraySlice = LargeIntFamily_.ArraySlice
+structure IntInfArray2 = LargeIntFamily_.Array2

@@ -1,12 +1,12 @@
 # translate: cython
-"""Integer and word literals in the run-time forms that `gvm.primitives` lists."""
+"""Numeric literals in the run-time forms that `gvm.primitives` lists."""
 
 from __future__ import annotations
 
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import VALUE
-from gvm.frontend.statics.builtin import INT_BITS, INTINF, WORD_BITS
+from gvm.frontend.statics.builtin import INT_BITS, INTINF, REAL32, WORD_BITS
 from gvm.frontend.statics.scope import Scope
 from gvm.frontend.statics.types import TypeName
 from gvm.frontend.syntax import ast
@@ -29,6 +29,27 @@ def run_time_form(number: int, head: TypeName, span: Span) -> int | bytes:
     if bits > _SMALL_BITS:
         return number.to_bytes(_LIMB_BYTES, "little", signed=signed)
     return number - 2 * _SMALL_LIMIT if number >= _SMALL_LIMIT else number
+
+
+def rounded_real(nearest: float, head: TypeName, span: Span) -> float:
+    """`nearest` is the double that is nearest to the literal."""
+    value = _nearest_single(nearest, span) if head is REAL32.head else nearest
+    if abs(value) == float("inf"):
+        raise error(span, f"{quoted(span.text())} is too large for a `{head.name}`")
+    return value
+
+
+def _nearest_single(nearest: float, span: Span) -> float:
+    """Rounding twice could mistake a number for a tie. One that is first rounded to odd is safe."""
+    import math
+    from array import array
+    from decimal import Decimal
+
+    if 0 < abs(nearest) < math.inf and nearest / math.ulp(nearest) % 2 == 0:
+        exact = Decimal(span.text().replace("~", "-"))
+        if exact != nearest:
+            nearest = math.nextafter(nearest, math.inf if exact > nearest else -math.inf)
+    return array("f", [nearest])[0]
 
 
 def with_binary_constant(node: ast.Apply, scope: Scope) -> ast.Expr | None:

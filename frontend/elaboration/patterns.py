@@ -82,12 +82,11 @@ class Patterns:
             return builtin.STRING
         if kind == ast.CHAR:
             return builtin.CHAR
-        if kind == ast.REAL:
-            if abs(float(node.value)) == float("inf"):
-                raise error(node.span, f"{quoted(node.span.text())} is too large for a `real`")
-            return builtin.REAL
         overloaded: Variable = self.unifier.fresh()
-        overloaded.choices = builtin.INT_CHOICES if kind == ast.INT else builtin.WORD_CHOICES
+        if kind == ast.REAL:
+            overloaded.choices = builtin.REAL_CHOICES
+        else:
+            overloaded.choices = builtin.INT_CHOICES if kind == ast.INT else builtin.WORD_CHOICES
         self.pending.scalars.append(LiteralChoice(overloaded, constant, node.span))
         return overloaded
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import Diagnostic, error
 from gvm.frontend.elaboration.coverage import Coverage
-from gvm.frontend.elaboration.literals import run_time_form
+from gvm.frontend.elaboration.literals import rounded_real, run_time_form
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import INT, default_choice
 from gvm.frontend.statics.comparisons import comparison, representation
@@ -58,6 +58,9 @@ class LiteralChoice(Choice):
 
     def settle(self) -> None:
         number = self.constant.value
+        if isinstance(number, float):
+            self.constant.value = rounded_real(number, self.scalar(), self.span)
+            return
         assert isinstance(number, int)
         self.constant.is_number = True
         head = self.scalar()

@@ -9,6 +9,7 @@ from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import (
     CHOICE,
     INT_CHOICES,
+    REAL_CHOICES,
     SCALARS,
     WORD_CHOICES,
     default_choice,
@@ -27,6 +28,7 @@ from gvm.frontend.statics.unification import CIRCULAR, DIFFERENT, ESCAPES, NO_EQ
 
 _MOST_STEPS = 2000  # Types share their parts, so a walk could take exponential time.
 _BRACKETED_CONS = re.compile(rb"\[\s*[\w']+\s*::\s*[\w']+\s*\]")
+_CLASSES = {INT_CHOICES: "integers", WORD_CHOICES: "words", REAL_CHOICES: "reals"}
 
 
 class Clash:
@@ -146,7 +148,8 @@ class Clash:
         other = self.quote(opponent)
         for one, another, text in ((culprit, opponent, other), (opponent, culprit, shown)):
             if isinstance(one, Variable):
-                if one.choices & ~(INT_CHOICES | WORD_CHOICES) and one.origin is None:
+                others = one.choices & ~(INT_CHOICES | WORD_CHOICES)
+                if others and one.choices != REAL_CHOICES and one.origin is None:
                     return f"the operator is defined on {_overloads(one.choices)}, not on {text}"
                 if one.name:
                     return f"{self.quote(one)} stands for any type, so cannot be {text}"
@@ -181,7 +184,7 @@ def _overlap(one: Span, other: Span | None) -> bool:
 
 def _overloads(choices: int) -> str:
     kinds = [
-        "integers" if bit & INT_CHOICES else "words" if bit & WORD_CHOICES else f"{head.name}s"
+        next((kind for mask, kind in _CLASSES.items() if bit & mask), f"{head.name}s")
         for head, bit in [(scalar.head, CHOICE[scalar.head]) for scalar in SCALARS]
         if choices & bit
     ]

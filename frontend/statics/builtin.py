@@ -27,6 +27,7 @@ def _builtin(name: str, arity: int = 0, equality: int = WITH_ARGUMENTS, shown: s
 
 INT = _builtin("int")
 REAL = _builtin("real", equality=NEVER)
+REAL32 = _builtin("real32", equality=NEVER, shown="Real32.real")  # A real that fits in a single.
 WORD = _builtin("word")
 CHAR = _builtin("char")
 STRING = _builtin("string")
@@ -56,12 +57,12 @@ for _bits in (8, 16, 31, 32):
 PRIVATE_TYPES = [name for name, head in BUILTIN_NAMES.items() if head.name != name]
 
 # The types that take part in overloading. Of several that remain possible, the first is taken.
-SCALARS = [INT, REAL, WORD, CHAR, STRING, INTINF]
+SCALARS = [INT, REAL, WORD, CHAR, STRING, INTINF, REAL32]
 SCALARS += [Type(h, NO_TYPES, 0) for h in [*INT_BITS, *WORD_BITS] if h not in (INT.head, WORD.head)]
 CHOICE = {scalar.head: 1 << index for index, scalar in enumerate(SCALARS)}
 INT_CHOICES = sum([CHOICE[head] for head in [*INT_BITS, INTINF.head]])
 WORD_CHOICES = sum([CHOICE[head] for head in WORD_BITS])
-REAL_CHOICE = CHOICE[REAL.head]
+REAL_CHOICES = CHOICE[REAL.head] | CHOICE[REAL32.head]
 
 _LEAF_NAMES = {head: name for name, head in BUILTIN_NAMES.items() if not head.arity}
 _SEALED_NAMES = {

@@ -12,7 +12,7 @@ _SMALL = [*builtin.INT_BITS, *builtin.WORD_BITS, builtin.CHAR.head, builtin.BOOL
 _REPRESENTATIONS = {
     **dict.fromkeys([*_SMALL, builtin.UNIT.head, builtin.POINTER.head], INTEGER),
     **dict.fromkeys([builtin.INT64.head, builtin.WORD64.head], WORD64),
-    builtin.REAL.head: REAL,
+    **dict.fromkeys([builtin.REAL.head, builtin.REAL32.head], REAL),
 }
 _MUTABLE = (builtin.REF, builtin.ARRAY, builtin.BYTES.head)
 

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import Bindings
-from gvm.frontend.statics.builtin import CHOICE, REAL_CHOICE
+from gvm.frontend.statics.builtin import CHOICE, REAL_CHOICES
 from gvm.frontend.statics.types import (
     ALWAYS,
     GENERIC,
@@ -137,6 +137,8 @@ class Unifier:
             choices: int = (lost.choices or kept.choices) & (kept.choices or lost.choices)
             if not choices or lost.fields is not None or kept.fields is not None:
                 return self._fail(DIFFERENT, kept, lost)
+            if (lost.equality or kept.equality) and not choices & ~REAL_CHOICES:
+                return self._fail(NO_EQUALITY, lost if lost.choices else kept, None)
             if not kept.choices:
                 kept.origin = lost.origin or self.blame
             kept.choices = choices
@@ -230,10 +232,10 @@ class Unifier:
         if isinstance(subject, Variable):
             if subject.equality or subject.level == GENERIC:
                 return True
-            if subject.name or subject.choices == REAL_CHOICE:
+            if subject.name or (subject.choices and not subject.choices & ~REAL_CHOICES):
                 return self._fail(NO_EQUALITY, subject, None)
             subject.equality = True
-            subject.choices &= ~REAL_CHOICE
+            subject.choices &= ~REAL_CHOICES
         elif subject.head.equality == NEVER:
             return self._fail(NO_EQUALITY, subject, None)
         if subject.arguments:  # The built-in constants belong to all sessions, so bear no marks.

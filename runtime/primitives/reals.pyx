@@ -56,6 +56,10 @@ cdef public double gvm_real_atan2(double x, double y) noexcept nogil:
     return math.atan2(x, y)
 
 
+cdef public double gvm_real_to_single(double x) noexcept nogil:
+    return <float>x
+
+
 cdef public double gvm_real_exp(double x) noexcept nogil:
     return math.exp(x)
 

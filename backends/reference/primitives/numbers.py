@@ -218,6 +218,10 @@ def real_set_rounding(mode: int) -> Unit:
     return UNIT
 
 
+def real_to_single(real: float) -> float:
+    return ctypes.c_float(real).value
+
+
 def _from_libm(name: str, arity: int = 1) -> Callable[..., float]:
     return ctypes.CFUNCTYPE(ctypes.c_double, *[ctypes.c_double] * arity)((name, _LIBM))
 

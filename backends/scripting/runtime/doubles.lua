@@ -255,7 +255,13 @@ real_sinh = math.sinh
 real_cosh = math.cosh
 real_tanh = math.tanh
 
-cell = ffi.new("union { int64_t bits; double real; }")
+cell = ffi.new("union { int64_t bits; double real; float single; }")
+
+function real_to_single(real)
+  if real ~= real then return real end
+  cell.single = real
+  return cell.single
+end
 
 -- A NaN with a large payload would be taken for a tagged value. So the payload that one carries is
 -- only an index into this table of the true ones, which also maps each of those to its index.

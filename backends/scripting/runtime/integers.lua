@@ -163,6 +163,7 @@ end
 pack = string.pack
 unpack_text = string.unpack
 
+function real_to_single(real) return (unpack_text("f", pack("f", real))) end
 function real_to_bits(real) return (unpack_text("i8", pack("d", real))) end
 function real_from_bits(word) return (unpack_text("d", pack("i8", word))) end
 
