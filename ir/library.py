@@ -166,7 +166,7 @@ class Library:
         top.state = READY if is_ready else LOWERED
         if isinstance(top.statement, Functions):
             for function in top.statement.functions:
-                function.is_settled = is_ready
+                function.is_simplified = is_ready
 
     def _atom(self, code: Any) -> Atom:
         if isinstance(code, int):

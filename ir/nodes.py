@@ -5,7 +5,7 @@ A structure is a block and a functor is a function. A variable or join is in sco
 statement to the end of that body, nested bodies included; a join never crosses a function.
 
 Closure conversion gives the back ends a `Program` in the same nodes. There, functions are closed
-and not nested, `Return` and `TailCall` appear, and the operations marked "early" are gone.
+and not nested, and `Return` and `TailCall` appear. What is marked "early" holds only before that.
 """
 
 from __future__ import annotations
@@ -201,7 +201,7 @@ class Function:
         "is_functor",
         "is_pending",
         "is_recursive",
-        "is_settled",
+        "is_simplified",
         "is_thunk",
         "is_unrolled",
         "join",
@@ -239,7 +239,7 @@ class Function:
         self.join: Join | None = None  # What calls of it turn into jumps to.
         self.group: Functions | None = None  # Set while the census is inside that group.
         self.is_pending: bool = False  # Waits to be moved to its only call.
-        self.is_settled: bool = False  # Simplified, and so safe to copy.
+        self.is_simplified: bool = False  # Simplified, and so safe to copy.
 
 
 class Let(Statement):

@@ -1,8 +1,11 @@
 # translate: cython
 """Closure conversion: gives the back ends closed functions, direct calls and explicit globals.
 
-It builds new statements, since later units may still inline the old ones; those of a whole
-program are dropped as it goes. Constant blocks are built once, at top level.
+    fun add n = fn x => x + n       add (n):  return closure fn (n)
+                                    fn (x, closure):  return x + field 1 (closure)
+
+It builds new statements, since a later unit may still inline the old ones; those of a whole program
+are dropped as it goes. A block of constants is built once, at top level.
 """
 
 from __future__ import annotations
@@ -279,7 +282,7 @@ class Converter:
         self._body(code.source.body, function.body)
         self.functions.append(function)
         if self.drops_source:
-            code.source.is_settled = False
+            code.source.is_simplified = False
 
     def _stub(self, code: Code) -> Function:
         if code.stub is None:

@@ -1,5 +1,9 @@
 # translate: cython
-"""Finds the top-level statements that a unit needs, and the free variables of their functions."""
+"""Finds the top-level statements that a unit can reach, and so must include.
+
+The same walk notes what closure conversion needs: the free variables of each group of functions,
+which functions are used as values, and which top-level values need a global.
+"""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # translate: cython
-"""Appends statements to the body under construction, and knows how values are laid out.
+"""Appends IR statements to the body under construction, and lays out constructed values.
 
 A constructor with no argument is its number. One with an argument is a block whose tag is its
 number plus one, and which holds a record's fields flat. A datatype with one constructor is just
@@ -63,7 +63,7 @@ def constant(value: int | float | bytes, is_number: bool) -> Const:
 
 
 class Builder:
-    __slots__ = ("atoms", "body", "handler", "library", "place", "unbound", "wholes")
+    __slots__ = ("atoms", "body", "handler", "library", "matched_blocks", "place", "unbound")
 
     def __init__(self, library: Library) -> None:
         self.library = library
@@ -73,7 +73,7 @@ class Builder:
         self.place: Site = Site("", 0, "", 0)  # The latest in this function.
         self.unbound: Let | None = None  # The latest allocation, while no variable stands for it.
         # By its first field or its argument, the tag, size and name of each block that was matched.
-        self.wholes: dict[Atom, tuple[int, int, str]] = {}
+        self.matched_blocks: dict[Atom, tuple[int, int, str]] = {}
 
     def bind(self, variable: typed.Variable, atom: Atom) -> None:
         if isinstance(atom, Var):
@@ -112,16 +112,16 @@ class Builder:
         self.unbound = let
         return let.var
 
-    def note_whole(self, first: Atom, tag: int, size: int, name: str) -> None:
+    def note_matched_block(self, first: Atom, tag: int, size: int, name: str) -> None:
         if isinstance(first, Var) and self.body.statements[-1:] == [first.definition]:
-            self.wholes[first] = (tag, size, name)
+            self.matched_blocks[first] = (tag, size, name)
 
     def matched_block(self, parts: list[Atom], tag: int, name: str) -> Atom | None:
         """The block that a pattern took these from, if one made of them would be just like it.
 
         The tag and the size decide that. The name is compared only to keep heap reports right.
         """
-        if self.wholes.get(parts[0]) != (tag, len(parts), name):
+        if self.matched_blocks.get(parts[0]) != (tag, len(parts), name):
             return None
         block: Atom | None = None
         for index, part in enumerate(parts):

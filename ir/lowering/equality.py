@@ -9,7 +9,8 @@ optimiser may inline. For `int list` it is:
                   else false
 
 None of these functions is recursive. One occurrence of the datatype in each constructor becomes a
-turn of the loop, and any other is left to the primitive `equal`, which needs no ML stack.
+turn of the loop, and any other is left to the primitive `equal`, which needs no ML stack. That
+primitive outruns a loop of bytecode, so for the interpreter only the first turn is written out.
 """
 
 from __future__ import annotations
@@ -35,16 +36,18 @@ from gvm.ir.nodes import (
 
 _FALSE = Const(0)
 _TRUE = Const(1)
+_COSTS = {"identical": 0, "word64_equal": 0, "string_equal": 1, typed.ITSELF: 3}
 
 
 class Comparer:
     """The functions that it makes capture nothing, so they go in the unit's `outermost` body."""
 
-    __slots__ = ("builder", "functions", "outermost")
+    __slots__ = ("builder", "functions", "makes_loops", "outermost")
 
-    def __init__(self, builder: Builder, outermost: Body) -> None:
+    def __init__(self, builder: Builder, outermost: Body, makes_loops: bool) -> None:
         self.builder = builder
         self.outermost = outermost
+        self.makes_loops = makes_loops
         self.functions: dict[typed.Comparison, Function] = {}
 
     def equal(self, comparison: typed.Comparison, a: Atom, b: Atom) -> Var:
@@ -97,14 +100,14 @@ class Comparer:
         if loop is not None and comparison == typed.ITSELF:
             self.builder.body.exit = Jump(loop, [a, b])
         else:
-            result = self.equal(comparison, a, b)
+            result = self.equal("equal" if comparison == typed.ITSELF else comparison, a, b)
             self.builder.body.exit = Jump(function.result, [result])
 
     def _constructors(self, cases: tuple[typed.Comparison, ...], function: Function) -> None:
         builder = self.builder
         a, b = function.params[0], function.params[1]
         loop: Join | None = None
-        if [case for case in cases if case == typed.ITSELF or _loops_on_a_field(case)]:
+        if self.makes_loops and [case for case in cases if _recurs(case)]:
             loop = builder.declare_join([Var("a"), Var("b")], True)
             builder.body.exit = Jump(loop, [a, b])
             builder.body, a, b = loop.body, loop.params[0], loop.params[1]
@@ -148,11 +151,11 @@ class Comparer:
             self._finish(case, left, right, function, loop)
 
 
-def _loops_on_a_field(case: typed.Comparison) -> bool:
-    return isinstance(case, tuple) and case[0] == typed.RECORD and typed.ITSELF in case
+def _recurs(case: typed.Comparison) -> bool:
+    if isinstance(case, str):
+        return case == typed.ITSELF
+    return case[0] == typed.RECORD and typed.ITSELF in case
 
 
 def _cost(comparison: typed.Comparison) -> int:
-    if comparison == typed.ITSELF:
-        return 2
-    return int(isinstance(comparison, tuple) or comparison == "equal")
+    return _COSTS.get(comparison, 2) if isinstance(comparison, str) else 2

@@ -1,8 +1,8 @@
 # translate: cython
-"""Compiles a match to a decision tree.
+"""Compiles pattern matching to a decision tree of switches, one row for each rule.
 
-A row that does not test the chosen place is copied into every case. That can grow exponentially,
-so it is done only while a budget lasts; after that, such rows go behind one shared join.
+A row that does not test the part being switched on is copied into every arm. That can grow
+exponentially, so it is done only while a budget lasts; after that, such rows share one join.
 """
 
 from __future__ import annotations
@@ -53,8 +53,8 @@ class Leaf:
 
 
 class Matcher:
-    """Make it before the subjects are computed: its joins then do not come between a subject and
-    its switch, where they would keep jumps from entering a case directly.
+    """Compiles one match. Create it before lowering the subject, so that its joins are declared
+    first: between the subject and the switch they would keep a jump from going straight to an arm.
     """
 
     __slots__ = ("anchor", "budget", "builder", "fails", "failure", "leaves", "loaded", "position")
@@ -111,12 +111,12 @@ class Matcher:
         if place.step == MEMBER:
             atom = builder.field(parent, place.index, place.parent.constructor)
             if place.index == 0 and place.parent.size:
-                self._note_whole(atom, place.parent, place.parent.size)
+                self._note_matched_block(atom, place.parent, place.parent.size)
         elif place.step == VIEW:
             atom = parent
         elif place.step == PAYLOAD:
             atom = builder.pure(UNWRAP, [parent], place.index)
-            self._note_whole(atom, place.parent, 1)
+            self._note_matched_block(atom, place.parent, 1)
         elif place.step == CONTENTS:
             atom = builder.operate("ref_get", [parent], None)
         elif place.step == LENGTH:
@@ -129,9 +129,9 @@ class Matcher:
         self.loaded.append(place)
         return atom
 
-    def _note_whole(self, first: Atom, block: Place, size: int) -> None:
+    def _note_matched_block(self, first: Atom, block: Place, size: int) -> None:
         tag = block.index + 1 if block.step == VIEW else 0
-        self.builder.note_whole(first, tag, size, block.constructor)
+        self.builder.note_matched_block(first, tag, size, block.constructor)
 
     def _match_in(self, body: Body, rows: list[Row], failure: Join) -> None:
         self._match_pending_in(body, rows[::-1], failure)
@@ -169,7 +169,7 @@ class Matcher:
             assert isinstance(test, ChoiceTest)
             self._match_choice(test, pending, failure)
 
-    def _behind_join(self, pending: list[Row], failure: Join) -> Join:
+    def _join_for_rows(self, pending: list[Row], failure: Join) -> Join:
         """A join that tries the `pending` rows."""
         if not pending:
             return failure
@@ -187,7 +187,7 @@ class Matcher:
             self._match(pending, failure)
             return
         # Match the choice on its own, so that the tests after it exist once.
-        failure = self._behind_join(pending, failure)
+        failure = self._join_for_rows(pending, failure)
         inner = Matcher(self.builder)
         inner.failure = failure
         inner.leaves = [[] for _ in self.leaves]
@@ -205,7 +205,7 @@ class Matcher:
         """One row at a time, since any two exception constructors may be the same."""
         first = pending.pop()
         name = self._load(test.place)
-        failure = self._behind_join(pending, failure)
+        failure = self._join_for_rows(pending, failure)
         wanted = self.builder.exception_name(test.identity)
         otherwise = self.builder.branch(self.builder.operate("identical", [name, wanted], None))
         self._fail(otherwise, failure)
@@ -229,7 +229,7 @@ class Matcher:
                 pending += [row.choosing(position, choice) for choice in test.alternatives[::-1]]
             elif row.tests and self.budget < len(cases) + len(others):
                 pending.append(row)
-                failure = self._behind_join(pending, failure)
+                failure = self._join_for_rows(pending, failure)
                 break
             else:
                 self.budget -= len(cases) if row.tests else 0
@@ -289,7 +289,7 @@ class Matcher:
             self._compare_strings(subject, is_number, strings, cases, failure)
             self._match_in(builder.body, others, failure)
             return
-        unmatched = self._behind_join(others[::-1], failure)
+        unmatched = self._join_for_rows(others[::-1], failure)
         by_length: dict[int, list[bytes]] = {}
         for string in strings:
             by_length.setdefault(len(string), []).append(string)

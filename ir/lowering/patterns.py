@@ -1,5 +1,5 @@
 # translate: cython
-"""Flattens a pattern into tests and bindings on places inside the value that is matched."""
+"""Turns a pattern into a row: a list of tests and of bindings, on parts of the matched value."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ PAYLOAD = 2
 CONTENTS = 3
 LENGTH = 4
 ITEM = 5
-SMALLNESS = 6
+IS_INTEGER = 6
 VIEW = 7  # The same value, once its constructor is known. Its fields have that one's types.
 
 
 class Place:
-    """Rows share places, so that each is read at most once on any path."""
+    """A part of the matched value. Rows share places, so that no path reads one twice."""
 
     __slots__ = ("atom", "children", "constructor", "index", "parent", "size", "step")
 
@@ -158,7 +158,7 @@ class Row:
         count = len(constructor.siblings)
         name = constructor.type_name + "." + constructor.name
         if count > MAX_TAGGED_CONSTRUCTORS:
-            self.tests.append(KeyTest(place.child(SMALLNESS, 0), int(argument is None), None))
+            self.tests.append(KeyTest(place.child(IS_INTEGER, 0), int(argument is None), None))
             number = place if argument is None else place.child(MEMBER, 0)
             self.tests.append(KeyTest(number, constructor.tag, None))
             place = place.view(constructor.tag, name).child(MEMBER, 1)

@@ -1,8 +1,11 @@
 # translate: cython
-"""Lowers the typed tree to the IR, which fixes the order of evaluation and of matching.
+"""Lowers expressions, declarations and modules to the IR, which fixes the order of evaluation.
 
-The top level and functor bodies come out as straight lines: each structure-level `val` that has
-work to do becomes a function of no arguments, called on the spot.
+    f (g x, if a then 1 else 2)     t = call g (x);  switch a: jump j (1) | jump j (2)
+                                    j (u):  call f (t, u)
+
+The top level and functor bodies come out without branches: a structure-level `val` that has work to
+do becomes a thunk (a function of no arguments), which is called on the spot.
 """
 
 from __future__ import annotations
@@ -13,8 +16,8 @@ from gvm.ir.library import Library
 from gvm.ir.lowering.builder import Builder, constant
 from gvm.ir.lowering.equality import Comparer
 from gvm.ir.lowering.matching import Leaf, Matcher
-from gvm.ir.lowering.reshaping import chosen, concatenation, curried, leaning_right
-from gvm.ir.lowering.sequences import MAX_HELD_ITEMS, NIL, cons, is_inert, new_array, reverse
+from gvm.ir.lowering.reshaping import associated_right, concatenation, curried, without_deferral
+from gvm.ir.lowering.sequences import MAX_HELD_ITEMS, NIL, cons, is_plain_data, new_array, reverse
 from gvm.ir.lowering.workers import Worker, new_params
 from gvm.ir.nodes import (
     APPLY,
@@ -42,11 +45,11 @@ _BIND = BUILTIN_EXCEPTIONS.index("Bind")
 _MATCH = BUILTIN_EXCEPTIONS.index("Match")
 
 
-def _is_straight(expr: typed.Expr) -> bool:
-    """May it be lowered in place at structure level?"""
-    expr = chosen(expr)
+def _needs_no_thunk(expr: typed.Expr) -> bool:
+    """Does it lower to statements without branches, as a structure's body must?"""
+    expr = without_deferral(expr)
     if isinstance(expr, typed.Select):
-        return _is_straight(expr.record)
+        return _needs_no_thunk(expr.record)
     return not isinstance(
         expr,
         (
@@ -68,8 +71,8 @@ def _new_thunk() -> Function:
     return thunk
 
 
-class Frame:
-    """Where lowering was before it entered a function."""
+class SavedPosition:
+    """Where lowering was before it entered a function, and will go on."""
 
     __slots__ = ("body", "handler", "place")
 
@@ -80,73 +83,76 @@ class Frame:
 
 
 class Lowering(Builder):
-    __slots__ = ("comparer", "outermost", "top_level", "workers")
+    __slots__ = ("comparer", "is_interpreted", "outermost", "top_level", "workers")
 
     def __init__(self, library: Library) -> None:
         Builder.__init__(self, library)
         self.workers: dict[int, Worker] = {}
         self.outermost: Body = self.body
-        self.comparer: Comparer = Comparer(self, self.body)
+        self.is_interpreted: bool = False  # The code is for the bytecode interpreter.
+        self.comparer: Comparer = Comparer(self, self.body, True)
         self.top_level: list[typed.Variable] = []  # Bound outside every function and functor.
 
     def lower_unit(self, declarations: list[typed.Declaration], body: Body) -> None:
         self.body = self.outermost = body
-        self.comparer, self.top_level = Comparer(self, body), []
-        self._declare_flat(declarations)
-        self.wholes = {}
+        self.comparer, self.top_level = Comparer(self, body, not self.is_interpreted), []
+        self._declare_in_structure(declarations)
+        self.matched_blocks = {}
 
     def use(self, variable: typed.Variable) -> Atom:
         worker = self.workers.get(variable.serial)
         return self.lookup(variable) if worker is None else worker.apply(self, 0, [], None)
 
-    def _enter(self, function: Function, place: Site) -> Frame:
-        frame = Frame(self.body, self.handler, self.place)
+    def _enter(self, function: Function, place: Site) -> SavedPosition:
+        saved = SavedPosition(self.body, self.handler, self.place)
         self.body, self.handler, self.place = function.body, None, place
-        return frame
+        return saved
 
-    def _leave(self, frame: Frame) -> None:
-        self.body, self.handler, self.place = frame.body, frame.handler, frame.place
+    def _leave(self, saved: SavedPosition) -> None:
+        self.body, self.handler, self.place = saved.body, saved.handler, saved.place
 
-    def _finish(self, function: Function, result: Atom, frame: Frame) -> Var:
+    def _finish(self, function: Function, result: Atom, saved: SavedPosition) -> Var:
         self.body.exit = Jump(function.result, [result])
-        self._leave(frame)
+        self._leave(saved)
         self.body.statements.append(Functions([function]))
         return function.var
 
-    def _declare_flat(self, declarations: list[typed.Declaration]) -> None:
+    def _declare_in_structure(self, declarations: list[typed.Declaration]) -> None:
         for declaration in declarations:
             if isinstance(declaration, typed.Val):
-                variables = self._declare_flat_value(declaration)
+                variables = self._declare_value_in_structure(declaration)
             else:
                 variables = self._declare(declaration)
             if self.body is self.outermost:
                 self.top_level += variables
 
-    def _declare_flat_value(self, val: typed.Val) -> list[typed.Variable]:
+    def _declare_value_in_structure(self, val: typed.Val) -> list[typed.Variable]:
         if isinstance(val.value, typed.Let) and isinstance(val.value.body, typed.Fn):
-            self._declare_flat(val.value.declarations)  # So that the function is a known one.
+            self._declare_in_structure(
+                val.value.declarations
+            )  # So that the function is a known one.
             val = typed.Val(val.pattern, val.value.body, val.span)
-        if _is_straight(val.value) and _plain_variable(val.pattern) is not None:
+        if _needs_no_thunk(val.value) and _plain_variable(val.pattern) is not None:
             return self._declare(val)
         thunk = _new_thunk()
         origin = thunk.origin = self.site(val.span)
-        frame = self._enter(thunk, origin)
+        saved = self._enter(thunk, origin)
         variables = self._declare(val)
         atoms = [self.use(variable) for variable in variables]
         result = atoms[0] if len(atoms) == 1 else self.record(atoms)
-        result = self.call(CALL, [self._finish(thunk, result, frame)], None)
+        result = self.call(CALL, [self._finish(thunk, result, saved)], None)
         assert result.definition is not None
         result.definition.origin = origin
         for index, variable in enumerate(variables):
             self.bind(variable, result if len(atoms) == 1 else self.field(result, index))
         return variables
 
-    def _flat_value(self, expr: typed.Expr) -> Atom:
-        if _is_straight(expr):
+    def _value_in_structure(self, expr: typed.Expr) -> Atom:
+        if _needs_no_thunk(expr):
             return self.value(expr)
         thunk = _new_thunk()
-        frame = self._enter(thunk, self.place)
-        return self.call(CALL, [self._finish(thunk, self.value(expr), frame)], None)
+        saved = self._enter(thunk, self.place)
+        return self.call(CALL, [self._finish(thunk, self.value(expr), saved)], None)
 
     def _declare(self, declaration: typed.Declaration) -> list[typed.Variable]:
         if isinstance(declaration, typed.Rec):
@@ -190,9 +196,9 @@ class Lowering(Builder):
         function = worker.function
         span = fn.span.original()
         origin = function.origin = Site(span.source.name, span.start, function.var.name, span.start)
-        frame = self._enter(function, origin)
+        saved = self._enter(function, origin)
         self._match(Matcher(self), worker.arguments(self), fn.rules, function.result, fn.span)
-        self._leave(frame)
+        self._leave(saved)
 
     def _enter_leaf(self, leaf: Leaf) -> None:
         self.body = leaf.body
@@ -220,28 +226,28 @@ class Lowering(Builder):
         for index, leaf in enumerate(leaves):
             if leaf is not None:
                 self._enter_leaf(leaf)
-                self.deliver(rules[index].body, join)
+                self.lower_to_join(rules[index].body, join)
 
-    def deliver(self, expr: typed.Expr, join: Join) -> None:
+    def lower_to_join(self, expr: typed.Expr, join: Join) -> None:
         """End the current body by passing the value of `expr` to `join`."""
         if isinstance(expr, typed.If):
-            choice = leaning_right(expr)
+            choice = associated_right(expr)
             otherwise = self.branch(self.value(choice.test))
-            self.deliver(choice.then, join)
+            self.lower_to_join(choice.then, join)
             self.body = otherwise
-            self.deliver(choice.otherwise, join)
+            self.lower_to_join(choice.otherwise, join)
         elif isinstance(expr, typed.Case):
             matcher = Matcher(self)
             self._match(matcher, [self.value(expr.subject)], expr.rules, join, expr.span)
         elif isinstance(expr, (typed.Let, typed.Sequence)):
-            self.deliver(self._all_but_last(expr), join)
+            self.lower_to_join(self._all_but_last(expr), join)
         elif isinstance(expr, typed.Raise):
             exception = self.value(expr.exception)
             self.body.exit = Raise(exception, self.handler, self.site(expr.span))
         elif isinstance(expr, typed.Handle):
-            self._deliver_handled(expr, join)
+            self._lower_handler(expr, join)
         elif isinstance(expr, typed.While):
-            self._deliver_loop(expr, join)
+            self._lower_while(expr, join)
         else:
             atom = self.value(expr)
             self.body.exit = Jump(join, [atom])
@@ -256,15 +262,15 @@ class Lowering(Builder):
             self.value(step)
         return expr.steps[-1]
 
-    def _deliver_handled(self, expr: typed.Handle, join: Join) -> None:
+    def _lower_handler(self, expr: typed.Handle, join: Join) -> None:
         handler = self.declare_join([Var("exception")], False)
         handler.is_handler = True
         outer, self.handler = self.handler, handler
-        self.deliver(expr.body, join)
+        self.lower_to_join(expr.body, join)
         self.body, self.handler = handler.body, outer
         self._match(Matcher(self), [handler.params[0]], expr.rules, join, None)
 
-    def _deliver_loop(self, expr: typed.While, join: Join) -> None:
+    def _lower_while(self, expr: typed.While, join: Join) -> None:
         loop = self.declare_join([], True)
         self.body.exit = Jump(loop, [])
         self.body = loop.body
@@ -305,14 +311,14 @@ class Lowering(Builder):
             return self._list(expr.items, self.site(expr.span))
         if isinstance(expr, (typed.If, typed.Case, typed.Raise, typed.Handle, typed.While)):
             join = self.declare_join([Var("")], False)
-            self.deliver(expr, join)
+            self.lower_to_join(expr, join)
             self.body = join.body
             return join.params[0]
         if isinstance(expr, (typed.Let, typed.Sequence)):
             return self.value(self._all_but_last(expr))
-        return self._rare_value(expr)
+        return self._rarer_value(expr)
 
-    def _rare_value(self, expr: typed.Expr) -> Atom:
+    def _rarer_value(self, expr: typed.Expr) -> Atom:
         if isinstance(expr, typed.Primitive):
             return self._as_function(expr, expr.name, len(PRIMITIVES[expr.name].parameters))
         if isinstance(expr, typed.ExceptionValue):
@@ -329,19 +335,19 @@ class Lowering(Builder):
                 self.operate("array_set", [array, Const(index), self.value(item)], None)
             return self.operate("array_freeze", [array], None)
         if isinstance(expr, typed.Structure):
-            members = [self._flat_value(member) for member in expr.members]
+            members = [self._value_in_structure(member) for member in expr.members]
             return self.allocate(BLOCK, members, 0, STRUCTURE_NAME, None) if members else UNIT
         if isinstance(expr, typed.ModuleLet):
-            self._declare_flat(expr.declarations)
-            return self._flat_value(expr.body)
+            self._declare_in_structure(expr.declarations)
+            return self._value_in_structure(expr.body)
         if isinstance(expr, typed.Functor):
             functor = new_function(expr.name, new_params(0), 0)
             functor.is_functor = True
             self.bind(expr.parameter, functor.params[0])
-            frame = self._enter(functor, Site(self.place.file, self.place.offset, expr.name, 0))
-            return self._finish(functor, self._flat_value(expr.body), frame)
+            saved = self._enter(functor, Site(self.place.file, self.place.offset, expr.name, 0))
+            return self._finish(functor, self._value_in_structure(expr.body), saved)
         assert isinstance(expr, typed.ApplyFunctor)
-        args = [self._flat_value(expr.functor), self._flat_value(expr.argument)]
+        args = [self._value_in_structure(expr.functor), self._value_in_structure(expr.argument)]
         return self.call(APPLY, args, self.site(expr.span))
 
     def _record_fields(self, record: typed.Record) -> list[Atom]:
@@ -359,7 +365,7 @@ class Lowering(Builder):
             for atom in reversed([self.value(item) for item in items]):
                 result = cons(self, atom, result, site)
             return result
-        backwards = all(map(is_inert, items))
+        backwards = all(map(is_plain_data, items))
         for item in reversed(items) if backwards else items:
             result = cons(self, self.value(item), result, site)
         return result if backwards else reverse(self, result)
@@ -367,9 +373,9 @@ class Lowering(Builder):
     def _as_function(self, operator: typed.Expr, name: str, fields: int) -> Var:
         spread = fields if 2 <= fields <= MAX_SPREAD else 0
         function = new_function(name, new_params(spread), spread)
-        frame = self._enter(function, self.place)
+        saved = self._enter(function, self.place)
         argument = self.record(list(function.params)) if spread else function.params[0]
-        return self._finish(function, self._apply_operator(operator, argument, None), frame)
+        return self._finish(function, self._apply_operator(operator, argument, None), saved)
 
     def _apply_primitive(
         self, primitive: typed.Primitive, args: list[Atom], site: Site | None
@@ -401,10 +407,10 @@ class Lowering(Builder):
     def _apply(self, outermost: typed.Apply) -> Atom:
         apply = concatenation(outermost)
         waiting = [apply]  # The innermost application comes last.
-        head = chosen(apply.function)
+        head = without_deferral(apply.function)
         while isinstance(head, typed.Apply):
             waiting.append(head)
-            head = chosen(head.function)
+            head = without_deferral(head.function)
         worker = self.workers.get(head.variable.serial) if isinstance(head, typed.Use) else None
         if worker is not None:
             given = min(len(waiting), len(worker.spreads))

@@ -1,5 +1,5 @@
 # translate: cython
-"""Puts some phrases of the typed tree in a form that means the same and lowers to better code."""
+"""Rewrites of the typed tree that keep its meaning and make it lower to faster code."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ _MIN_PIECES = 4  # Fewer strings are joined as fast by `^`.
 _MAX_MERGED = 8  # Curried arguments.
 
 
-def chosen(expr: typed.Expr) -> typed.Expr:
+def without_deferral(expr: typed.Expr) -> typed.Expr:
     while isinstance(expr, typed.Deferred):
         expr = expr.target
     return expr
@@ -22,7 +22,7 @@ def _are(one: typed.Expr, other: typed.Expr, truth: int) -> bool:
     return one.constructor.tag == truth
 
 
-def leaning_right(choice: typed.If) -> typed.If:
+def associated_right(choice: typed.If) -> typed.If:
     """`(a andalso b) andalso c` as `a andalso (b andalso c)`, and likewise for `orelse`."""
     test = choice.test
     while isinstance(test, typed.If):
@@ -38,11 +38,11 @@ def leaning_right(choice: typed.If) -> typed.If:
     return choice
 
 
-def _only_names(patterns: list[typed.Pattern]) -> bool:
+def _only_variables(patterns: list[typed.Pattern]) -> bool:
     """Then matching cannot fail or read anything, and drops no part that could die early."""
     for pattern in patterns:
         if isinstance(pattern, typed.RecordPattern):
-            if not _only_names(pattern.fields):
+            if not _only_variables(pattern.fields):
                 return False
         elif not (isinstance(pattern, typed.Bind) and isinstance(pattern.pattern, typed.Wildcard)):
             return False
@@ -55,7 +55,7 @@ def curried(fn: typed.Fn) -> typed.Fn:
         patterns, inner = fn.rules[0].patterns, fn.rules[0].body
         if not (isinstance(inner, typed.Fn) and len(patterns) < _MAX_MERGED):
             break
-        if not _only_names(patterns):
+        if not _only_variables(patterns):
             break
         rules = [typed.Rule(patterns + rule.patterns, rule.body) for rule in inner.rules]
         fn = typed.Fn(fn.name, rules, inner.span)

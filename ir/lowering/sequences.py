@@ -1,5 +1,5 @@
 # translate: cython
-"""Builds list and vector literals without holding all of a long one's items in variables."""
+"""Lowers list and vector literals, so that a long one does not need a variable for each item."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ NIL = Const(1)
 _CONS = 0
 
 
-def is_inert(expr: typed.Expr) -> bool:
-    """Is it plain data, so that it may be computed out of turn?"""
+def is_plain_data(expr: typed.Expr) -> bool:
+    """Is it free of effects, so that it may be computed in any order?"""
     if isinstance(expr, typed.Deferred):
-        return is_inert(expr.target)
+        return is_plain_data(expr.target)
     if isinstance(expr, typed.Apply):
-        return isinstance(expr.function, typed.ConstructorValue) and is_inert(expr.argument)
+        return isinstance(expr.function, typed.ConstructorValue) and is_plain_data(expr.argument)
     if isinstance(expr, typed.Record):
-        return all(map(is_inert, expr.fields))
+        return all(map(is_plain_data, expr.fields))
     if isinstance(expr, typed.ListLiteral):
-        return all(map(is_inert, expr.items))
+        return all(map(is_plain_data, expr.items))
     return isinstance(expr, (typed.Constant, typed.Use, typed.ConstructorValue, typed.Fn))
 
 

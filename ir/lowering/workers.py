@@ -1,5 +1,9 @@
 # translate: cython
-"""Calling conventions: a function takes its curried and tupled arguments as one flat list."""
+"""Uncurrying and argument flattening (the worker/wrapper transformation).
+
+`fun f (a, b) c` becomes a worker of three parameters, which full applications call directly. A
+partial application builds a wrapper function that waits for the remaining arguments.
+"""
 
 from __future__ import annotations
 

@@ -1,7 +1,7 @@
 # translate: cython
-"""Primitives whose result is known from constant arguments.
+"""Constant folding and algebraic identities for primitives: `2 + 3` is `5`, and `x * 1` is `x`.
 
-Real arithmetic is left alone, since it depends on the rounding mode at run time.
+Real arithmetic that can round is never folded, since it depends on the rounding mode at run time.
 """
 
 from __future__ import annotations

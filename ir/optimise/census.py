@@ -1,8 +1,9 @@
 # translate: cython
-"""Counts the uses of every variable, walking backwards, and tidies what that alone reveals.
+"""The census: a backward walk that counts the uses of every variable, for the simplifier.
 
-It removes what is unused, moves an allocation into the only branch that needs it, and turns a
-function's tail calls of itself into a loop.
+On the way it removes dead code, moves an allocation into the only branch that uses it, and turns a
+function's tail calls of itself into a loop. It moves nothing else: real arithmetic depends on the
+rounding mode, so it must stay in its order among calls.
 """
 
 from __future__ import annotations
@@ -117,7 +118,7 @@ class Census:
         if statements and self.function is not None:
             statement = statements[-1]
             if isinstance(statement, Let) and statement.op == CALL:
-                self._loop_back(statement, body, self.function)
+                self._self_call_to_jump(statement, body, self.function)
         has_handler = self._exit(body.exit, body)
         kept: list[Statement] = []
         for statement in reversed(statements):
@@ -135,7 +136,7 @@ class Census:
         body.statements = kept
         return has_handler
 
-    def _loop_back(self, call: Let, body: Body, function: Function) -> None:
+    def _self_call_to_jump(self, call: Let, body: Body, function: Function) -> None:
         is_own = call.args[0] is function.var and call.handler is None
         if is_own and tail_join(body, call) is function.result:
             if self.loop is None:
@@ -303,12 +304,12 @@ class Census:
         for param in function.params:
             self._start(param)
         if self.loop is not None:
-            self._enter_by_loop(function, self.loop)
+            self._wrap_in_loop(function, self.loop)
         self.size += 1
         function.size = self.size - size
         self.function, self.owner, self.region, self.loop = outer, owner, region, loop
 
-    def _enter_by_loop(self, function: Function, loop: Join) -> None:
+    def _wrap_in_loop(self, function: Function, loop: Join) -> None:
         function.params = [fresh_like(param) for param in loop.params]
         function.body = Body([Joins([loop], True)], Jump(loop, list(function.params)))
         function.static = 0

@@ -1,5 +1,7 @@
 # translate: cython
-"""Copies code with fresh variables, and fits a function's body to the place of a call."""
+"""Copies functions with fresh variables, for inlining and specialisation; and gives inlined code
+the handler and the source position of the call that it replaces.
+"""
 
 from __future__ import annotations
 
@@ -178,7 +180,7 @@ def _may_raise(let: Let) -> bool:
     return let.effect >= RAISES and (let.op != PRIMITIVE or PRIMITIVES[let.name].raises)
 
 
-def adopt(body: Body, call: Let) -> None:
+def inherit_handler(body: Body, call: Let) -> None:
     """Make exceptions that would leave `body` go to the handler of `call`, by way of its site."""
     handler, site = call.handler, call.site
     for statement in body.statements:
@@ -189,13 +191,13 @@ def adopt(body: Body, call: Let) -> None:
                     statement.handler = handler
         elif isinstance(statement, Joins):
             for join in statement.joins:
-                adopt(join.body, call)
+                inherit_handler(join.body, call)
         elif isinstance(statement, Functions):
-            statement.inlined_at = call  # If they become joins, they need adopting too.
+            statement.inlined_at = call  # If they become joins, they need its handler too.
     exit = body.exit
     if isinstance(exit, Switch):
         for arm in exit.arms:
-            adopt(arm, call)
+            inherit_handler(arm, call)
     elif isinstance(exit, Raise):
         if exit.site is not None:
             exit.site = _within(exit.site, site)

@@ -1,5 +1,5 @@
 # translate: cython
-"""Equality with a record that was just built compares its fields, so it need not be built."""
+"""Turns a polymorphic `(a, b) = p` into `a = #1 p andalso b = #2 p`, which allocates nothing."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # translate: cython
-"""Simplifies one statement or switch by what is known of its operands."""
+"""Folds one statement or switch whose operands are known: `#1 (a, b)` becomes `a`."""
 
 from __future__ import annotations
 

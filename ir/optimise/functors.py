@@ -1,5 +1,5 @@
 # translate: cython
-"""Decides which applications of functors are made by copying them."""
+"""Decides whether a functor application is replaced by a copy of the body, or stays a call."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def _size_of(body: Body) -> int:
     return size + sum([_size_of(arm) for arm in exit.arms]) if isinstance(exit, Switch) else size
 
 
-class Expansion:
+class FunctorBudget:
     """Limits the copies of functors that apply functors, whose number can be exponential."""
 
     __slots__ = ("depth", "left", "sizes")

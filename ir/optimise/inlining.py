@@ -1,5 +1,5 @@
 # translate: cython
-"""Decides which calls are worth a copy of their function. Sizes count statements."""
+"""The inlining policy: which calls are worth a copy of their function. Sizes count statements."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # translate: cython
-"""Drops the masks inside a `Word32` calculation whose result is masked anyway."""
+"""Masks a `Word32` calculation once: `mask (mask (a + b) * c)` becomes `mask ((a + b) * c)`."""
 
 from __future__ import annotations
 

@@ -1,5 +1,5 @@
 # translate: cython
-"""Finds the top-level statements that one mentions, whether or not it has been optimised."""
+"""Finds the top-level statements that one refers to, so that a session can free the others."""
 
 from __future__ import annotations
 

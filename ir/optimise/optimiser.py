@@ -1,8 +1,9 @@
 # translate: cython
-"""Optimises the top level: applies functors, and takes each group of functions to a fixed point.
+"""Drives the optimiser over the top level.
 
-A group is optimised only when something first wants it, so unused code costs next to nothing,
-and a callee is always at its best before a caller decides whether to inline it.
+A functor application is replaced by a copy of the functor's body. Each group of functions goes
+through the census and the simplifier until nothing changes, but only when something first needs it:
+so unused code costs almost nothing, and a callee is optimised before a caller decides to inline it.
 """
 
 from __future__ import annotations
@@ -34,14 +35,14 @@ from gvm.ir.nodes import (
 from gvm.ir.optimise.census import Census
 from gvm.ir.optimise.copying import copy_function
 from gvm.ir.optimise.folding import Definitions, Folder
-from gvm.ir.optimise.functors import Expansion
+from gvm.ir.optimise.functors import FunctorBudget
 from gvm.ir.optimise.inlining import Budget
-from gvm.ir.optimise.references import Promoter
+from gvm.ir.optimise.references import RefPromoter
 from gvm.ir.optimise.simplifier import Simplifier
 from gvm.ir.optimise.unrolling import unroll
 
 _MAX_ROUNDS = 8
-_MAX_SPLICED = 32  # Statements of a thunk whose result stays unknown.
+_MAX_INLINED_THUNK = 32  # Statements of a thunk whose result stays unknown.
 
 
 def _straight_result(function: Function) -> Atom | None:
@@ -53,7 +54,7 @@ def _straight_result(function: Function) -> Atom | None:
     return exit.args[0] if isinstance(exit, Jump) and exit.join is function.result else None
 
 
-def _is_worth_splicing(thunk: Function, result: Atom) -> bool:
+def _is_worth_inlining(thunk: Function, result: Atom) -> bool:
     """What a top-level function captures lives for good, so temporaries must not be captured."""
     if isinstance(result, Var) and result.top is None:
         if result.function is not None:
@@ -61,18 +62,28 @@ def _is_worth_splicing(thunk: Function, result: Atom) -> bool:
         if result.definition is not None and result.definition.op == BLOCK:
             return True
     statements = thunk.body.statements
-    return len(statements) <= _MAX_SPLICED and not [s for s in statements if not isinstance(s, Let)]
+    return len(statements) <= _MAX_INLINED_THUNK and not [
+        s for s in statements if not isinstance(s, Let)
+    ]
 
 
 class Optimiser(Definitions):
-    __slots__ = ("expansion", "folder", "is_profiled", "is_verified", "library", "order", "placed")
+    __slots__ = (
+        "folder",
+        "functor_budget",
+        "is_profiled",
+        "is_verified",
+        "library",
+        "order",
+        "placed",
+    )
 
     def __init__(self, library: Library) -> None:
         self.library = library
         self.folder: Folder = Folder(self)
         self.order: int = library.count()
         self.placed: list[TopLevel] = []
-        self.expansion: Expansion = Expansion()
+        self.functor_budget: FunctorBudget = FunctorBudget()
         self.is_profiled: bool = False  # Then origins say where their code was inlined.
         self.is_verified: bool = bool(os.environ.get("GVM_VERIFY_IR"))
 
@@ -83,7 +94,7 @@ class Optimiser(Definitions):
             verify(stage, code)
 
     def add_unit(self, statements: list[Statement]) -> list[TopLevel]:
-        self.placed, self.expansion = [], Expansion()
+        self.placed, self.functor_budget = [], FunctorBudget()
         self._add(statements)
         return self.placed
 
@@ -108,7 +119,7 @@ class Optimiser(Definitions):
         census.count_group(group)
         self.verify("the census", group)
         if census.local_refs:
-            Promoter(census.local_refs).group(group)
+            RefPromoter(census.local_refs).group(group)
             self.verify("promoting refs", group)
             census = Census()
             census.count_group(group)
@@ -163,23 +174,23 @@ class Optimiser(Definitions):
             return None
         if function.is_functor and top.state == LOWERED:
             return self._apply_functor(function, call.args[1])
-        return self._splice(function, top, call.var.name) if function.is_thunk else None
+        return self._inline_thunk(function, top, call.var.name) if function.is_thunk else None
 
     def _apply_functor(self, functor: Function, argument: Atom) -> Atom | None:
-        if not self.expansion.enter(functor):
+        if not self.functor_budget.enter(functor):
             return None
         copy = copy_function(functor)
         copy.params[0].replacement = argument
         self._add(copy.body.statements)
-        self.expansion.leave()
+        self.functor_budget.leave()
         result = _straight_result(copy)
         assert result is not None
         return resolve(result)
 
-    def _splice(self, thunk: Function, top: TopLevel, name: str) -> Atom | None:
+    def _inline_thunk(self, thunk: Function, top: TopLevel, name: str) -> Atom | None:
         self.prepare(top)
         result = _straight_result(thunk)
-        if result is None or not _is_worth_splicing(thunk, result):
+        if result is None or not _is_worth_inlining(thunk, result):
             return None
         top.statement = None
         if isinstance(result, Var) and result.top is None and result.function is None:

@@ -32,7 +32,7 @@ from gvm.primitives.entry import ANY, REAL
 _VARYING = (EXCEPTION_NAME, STRUCTURE_NAME)
 
 
-def origin(atom: Atom) -> Atom:
+def without_copies(atom: Atom) -> Atom:
     while isinstance(atom, Var) and atom.definition is not None and atom.definition.op == COPY:
         atom = atom.definition.args[0]
     return atom
@@ -110,7 +110,7 @@ def _block_to_unpack(join: Join, param: Var, args: list[Atom]) -> Let | None:
 def _unpack(join: Join, param: Var, index: int, fields: list[Var]) -> None:
     for body in join.jumps:
         args = jump_of(body).args
-        arg = origin(args[index])
+        arg = without_copies(args[index])
         block = new_block(arg)
         if block is not None:
             args[index : index + 1] = block.args
@@ -133,7 +133,7 @@ def improve_params(join: Join) -> list[Statement]:
     params = join.params = join.params.copy()
     for index in range(len(params) - 1, -1, -1):
         param = params[index]
-        args = [origin(jump_of(body).args[index]) for body in join.jumps]
+        args = [without_copies(jump_of(body).args[index]) for body in join.jumps]
         only = _only_value(join, param, args)
         if only is not None or param.uses == 0:
             del params[index]

@@ -1,5 +1,8 @@
 # translate: cython
-"""Turns references that never leave their function into parameters of joins."""
+"""Keeps the contents of a `ref` that never leaves its function in variables, not in the heap.
+
+r = ref 0;  loop ():  r := !r + 1;  jump loop ()      loop (r):  jump loop (r + 1)
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,7 @@ from gvm.primitives.entry import PURE
 _MAX_IN_SCOPE = 48  # Every join in their scope gets a parameter for each, for a while.
 
 
-class Promoter:
+class RefPromoter:
     __slots__ = ("carried", "refs")
 
     def __init__(self, refs: set[Var]) -> None:

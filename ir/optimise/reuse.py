@@ -1,5 +1,8 @@
 # translate: cython
-"""Remembers what the path being simplified has read or computed, so that it is done only once."""
+"""Common subexpression elimination, for the simplifier: `a[i] * a[i]` reads the array once.
+
+Real arithmetic is left out, since the rounding mode may change between two equal expressions.
+"""
 
 from __future__ import annotations
 
@@ -30,8 +33,9 @@ def _identity(atom: Atom) -> object:
     return atom.value if isinstance(atom, Const) else atom
 
 
-class Results:
-    """A result holds in one `function`, and a load's only for one state of the `memory`."""
+class AvailableValues:
+    """What the current path has computed. A key holds a stamp of the function, or for a load a
+    stamp of memory, which changes at every write."""
 
     __slots__ = ("function", "known", "memory", "stamps", "trail")
 

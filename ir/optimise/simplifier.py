@@ -1,9 +1,12 @@
 # translate: cython
-"""One forward walk that inlines, folds and rewires jumps, trusting the counts of a fresh census.
+"""The simplifier: one forward walk that inlines, folds constants and threads jumps.
 
-Each piece of code is simplified exactly once in a walk, and only what has been simplified is ever
-copied. So a function that the census saw called once can simply be moved to that call. A join is
-simplified after its scope, when all jumps to it are known.
+    fun f x = x + 1;  if f 2 > 0 then a else b      becomes      a
+
+It relies on the use counts of a census taken just before. Each piece of code is simplified once in
+a walk, and only simplified code is copied; a function that is called once is moved, not copied. A
+join is simplified after its scope, when all jumps to it are known. Functions that always return to
+one place become joins (contification).
 """
 
 from __future__ import annotations
@@ -33,17 +36,17 @@ from gvm.ir.nodes import (
     resolve,
 )
 from gvm.ir.optimise.census import SEVERAL, tail_join
-from gvm.ir.optimise.copying import adopt, nest_origins, specialise
+from gvm.ir.optimise.copying import inherit_handler, nest_origins, specialise
 from gvm.ir.optimise.equality import compare_fields
 from gvm.ir.optimise.folding import Definitions, Folder
 from gvm.ir.optimise.inlining import OFTEN, RARELY, SOMETIMES, Budget
-from gvm.ir.optimise.parameters import improve_params, jump_of, origin
-from gvm.ir.optimise.reuse import Results
+from gvm.ir.optimise.parameters import improve_params, jump_of, without_copies
+from gvm.ir.optimise.reuse import AvailableValues
 
 _clock = [0]
 
 
-class Declared:
+class JoinScope:
     """Joins whose scope is being simplified, and the place of their statement."""
 
     __slots__ = ("body", "mark", "position", "statement")
@@ -76,7 +79,7 @@ class Simplifier(Folder):
         self.unentered: dict[Function, Functions] = {}
         self.changed: bool = False  # Another census and walk may find more.
         self.frequency: int = RARELY
-        self.results: Results = Results()
+        self.results: AvailableValues = AvailableValues()
         self.size: int = 0
         # Joins and variables get rising times, later than those of any earlier walk.
         _clock[0] += 1 << 32
@@ -95,11 +98,11 @@ class Simplifier(Folder):
     def group(self, group: Functions) -> None:
         for function in group.functions:
             function.var.bound_at = self._tick()
-            function.is_settled = False
+            function.is_simplified = False
         for function in group.functions:
             self._function(function)
         for function in group.functions:
-            function.is_settled = True
+            function.is_simplified = True
 
     def _function(self, function: Function) -> None:
         results = self.results
@@ -126,7 +129,7 @@ class Simplifier(Folder):
     def _body(self, source: Body, start: Body) -> None:
         """Append the simplified `source` to `start`, and end that."""
         mark = len(self.results.trail)
-        declared: list[Declared] = []
+        declared: list[JoinScope] = []
         out: Body | None = start
         for statement in source.statements:
             if out is None:
@@ -144,7 +147,7 @@ class Simplifier(Folder):
         self.results.forget_since(mark)
 
     def _let(self, let: Let, source: Body, out: Body) -> Body | None:
-        """Gives the body in which the rest of `source` belongs, unless that is dealt with."""
+        """Gives the body to go on in, or None if the rest of `source` is done or unreachable."""
         args = let.args
         for index in range(len(args)):
             args[index] = resolve(args[index])
@@ -173,7 +176,7 @@ class Simplifier(Folder):
         self.size += 2 if let.op == CALL or let.op == APPLY else 1
         out.statements.append(let)
 
-    def _functions(self, group: Functions, out: Body, declared: list[Declared]) -> None:
+    def _functions(self, group: Functions, out: Body, declared: list[JoinScope]) -> None:
         call, group.inlined_at = group.inlined_at, None
         first: Function = group.functions[0]
         if first.var.uses == 1 and first.var.calls == 1 and not first.is_recursive:
@@ -187,7 +190,7 @@ class Simplifier(Folder):
         joins: list[Join] = []
         for function in group.functions:
             if call is not None:
-                adopt(function.body, call)
+                inherit_handler(function.body, call)
             function.join = Join(function.params, function.body)
             function.result.copy = continuation
             joins.append(function.join)
@@ -219,10 +222,12 @@ class Simplifier(Folder):
             return args
         if callee.spread == 0:
             self.changed = True
-            return [self._derive(BLOCK, args, 0, out)]
-        return [self._derive(FIELD, [args[0]], index, out) for index in range(callee.spread)]
+            return [self._simplified_let(BLOCK, args, 0, out)]
+        return [
+            self._simplified_let(FIELD, [args[0]], index, out) for index in range(callee.spread)
+        ]
 
-    def _derive(self, op: int, args: list[Atom], number: int, out: Body) -> Atom:
+    def _simplified_let(self, op: int, args: list[Atom], number: int, out: Body) -> Atom:
         let = Let(Var(""), op, args, number, "")
         self._let(let, out, out)
         return resolve(let.var)
@@ -238,7 +243,7 @@ class Simplifier(Folder):
             return None
         if callee.is_pending:
             return self._inline(call, callee, args, source, out)
-        if callee.is_settled:
+        if callee.is_simplified:
             for arg in args:
                 self.definition(arg)  # Reads it from the library, to see if it is a function.
             fails = isinstance(source.exit, Raise) or (not callee.returns and call.handler is None)
@@ -255,7 +260,7 @@ class Simplifier(Folder):
                 args = [arg for index, arg in enumerate(args) if not fixed >> index & 1]
         call.op, call.args = CALL, [callee.var, *args]
         self._emit(call, out)
-        if callee.returns or not callee.is_settled:
+        if callee.returns or not callee.is_simplified:
             return out
         out.exit = Raise(call.var, None, None)  # Never reached.
         return None
@@ -275,7 +280,7 @@ class Simplifier(Folder):
         self.changed = True
         callee.var.function = call.var.definition = None  # Cycles would keep their memory.
         if call.handler is not None or call.site is not None:
-            adopt(callee.body, call)
+            inherit_handler(callee.body, call)
         if self.is_profiled:
             nest_origins(callee.body, call)
         for index, param in enumerate(callee.params):
@@ -293,17 +298,17 @@ class Simplifier(Folder):
         if is_last:
             self._finish(declared)
             return None
-        return self._open(join, join.params, declared)
+        return self._start_join_body(join, join.params, declared)
 
-    def _declare(self, statement: Joins, out: Body) -> Declared:
+    def _declare(self, statement: Joins, out: Body) -> JoinScope:
         for join in statement.joins:
             join.declared_at = self._tick()
             join.is_loop = statement.is_loop
             join.jumps = []
         out.statements.append(statement)
-        return Declared(statement, out, len(out.statements) - 1, len(self.results.trail))
+        return JoinScope(statement, out, len(out.statements) - 1, len(self.results.trail))
 
-    def _open(self, join: Join, names: list[Var], declared: Declared) -> Body | None:
+    def _start_join_body(self, join: Join, names: list[Var], declared: JoinScope) -> Body | None:
         """The body in which a join's code belongs, with `names` standing for its parameters."""
         self.results.forget_memory()
         values: list[Atom]
@@ -326,7 +331,7 @@ class Simplifier(Folder):
             return None
         join.jumps = []
         for index, name in enumerate(names):
-            value = origin(values[index])
+            value = without_copies(values[index])
             name.replacement = None if value is name else value
             if (
                 name.name
@@ -337,7 +342,7 @@ class Simplifier(Folder):
                 value.name = name.name  # Heap reports want the user's name, not an inlined one.
         return out
 
-    def _finish(self, declared: Declared) -> None:
+    def _finish(self, declared: JoinScope) -> None:
         self.results.forget_since(declared.mark)
         if declared.statement.is_loop:
             self._finish_loop(declared.statement)
@@ -345,9 +350,9 @@ class Simplifier(Folder):
             join: Join = declared.statement.joins[0]
             self._finish_join(join, join.params, declared)
 
-    def _finish_join(self, join: Join, names: list[Var], declared: Declared) -> None:
+    def _finish_join(self, join: Join, names: list[Var], declared: JoinScope) -> None:
         source = join.body
-        out = self._open(join, names, declared)
+        out = self._start_join_body(join, names, declared)
         if out is not None:
             self._body(source, out)
         arms, join.arms = join.arms, None
@@ -417,12 +422,12 @@ class Simplifier(Folder):
             if isinstance(exit, Jump):
                 self._jump(exit.join, [_passed(arg, join, args) for arg in exit.args], out)
                 return
-            if isinstance(exit, Switch) and self._enter_switch(join, exit, args, out):
+            if isinstance(exit, Switch) and self._thread_jump(join, exit, args, out):
                 return
         out.exit = Jump(join, args)
         join.jumps.append(out)
 
-    def _enter_switch(self, join: Join, switch: Switch, args: list[Atom], out: Body) -> bool:
+    def _thread_jump(self, join: Join, switch: Switch, args: list[Atom], out: Body) -> bool:
         """Go straight to the right arm of the switch that is all of `join`, if that pays."""
         subject = _passed(switch.subject, join, args)
         chosen = self.chosen_arm(switch, subject)

@@ -1,5 +1,5 @@
 # translate: cython
-"""Gives each small recursive function one copy of itself to inline, which halves its calls."""
+"""Inlines a small recursive function into itself once, which halves the calls that it makes."""
 
 from __future__ import annotations
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support import gvm
+from support import gvm, output_of
 
 
 def dump(text, stage="opt"):
@@ -96,3 +96,60 @@ def test_unused_code_is_not_linked():
 
 def test_an_unused_operation_that_may_raise_stays():
     assert "int_div" in optimised("fun subject n = (1 div n; 0)")
+
+
+def test_parameters_have_the_representation_of_their_type():
+    code = optimised("fun subject (a, x, w, s) = (a + 1, x * 2.0, w + (0w1 : Word64.word), s)")
+    assert re.search(r"\(a_\d+: int, x_\d+: real, w_\d+: word64, s_\d+\):", code)
+    assert re.search(r"word64_add \(w_\d+, 0wx1\)", code)
+
+
+@pytest.mark.parametrize(
+    ("operand", "tests"),
+    [
+        ("string", ["string_equal"]),
+        ("Word64.word", ["word64_equal"]),
+        ("string * int", ["identical", "string_equal"]),
+        ("int option", ["identical", "identical"]),
+        ("''a", ["equal"]),
+    ],
+)
+def test_equality_is_specialised_by_type(operand, tests):
+    listing = dump(f"fun f (a : {operand}, b) = a = b val r = ref [f] val () = r := []")
+    calls = re.findall(r"function (?:f|=)_\d+.*?\n\n", listing, re.DOTALL)
+    assert re.findall(r"= (\w*equal|identical) ", "".join(calls)) == tests
+
+
+@pytest.mark.parametrize("backend", ["vm", "c"])
+def test_equality_of_long_values_needs_no_stack(backend):
+    program = """
+        datatype snoc = Start | Snoc of snoc * int
+        datatype tree = Leaf | Node of tree * tree
+        fun times (0, _, x) = x | times (n, f, x) = times (n - 1, f, f x)
+        fun list () = times (300000, fn rest => "item" :: rest, [])
+        fun snoc () = times (300000, fn rest => Snoc (rest, 1), Start)
+        fun tree () = times (300000, fn rest => Node (rest, Leaf), Leaf)
+        val () = print (Bool.toString (list () = list () andalso snoc () = snoc ()
+                                       andalso tree () = tree ()))
+    """
+    assert output_of(program, f"--backend={backend}", "--max-stack=256K") == "true"
+
+
+@pytest.mark.parametrize(
+    "expression", ["real 9007199254740993", "real n", "1.0 / 3.0", "x / 3.0", "Math.sqrt x"]
+)
+def test_real_arithmetic_is_not_folded_shared_or_moved_across_a_change_of_rounding(expression):
+    program = f"""
+        open IEEEReal
+        fun differ (n, x) =
+          let val low = (setRoundingMode TO_NEGINF; ({expression}, n))
+              val high = (setRoundingMode TO_POSINF; {expression})
+          in setRoundingMode TO_NEAREST; n > 0 andalso #1 low < high end
+        val (n, x) = Array.sub (Array.fromList [(9007199254740993, 2.0)], 0)
+        val () = setRoundingMode TO_NEGINF
+        val low = {expression}
+        val () = setRoundingMode TO_POSINF
+        val high = {expression}
+        val () = print (Bool.toString (low < high) ^ " " ^ Bool.toString (differ (n, x)))
+    """
+    assert output_of(program) == "true true"

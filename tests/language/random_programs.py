@@ -5,6 +5,7 @@ of another, so that a compiler which takes a name or a shape for an identity goe
 `python tests/language/random_programs.py SEED` prints one program.
 """
 
+import itertools
 import sys
 
 import random_types as types
@@ -27,6 +28,10 @@ def generate(seed, count=24, depth=4):
 
 def _replacing(cases, old, new):
     return [(name, argument and argument.replacing(old, new)) for name, argument in cases]
+
+
+def _short(constructor):
+    return constructor.rpartition(".")[2]
 
 
 def _spelled(cases):
@@ -77,7 +82,7 @@ class _Program(Expressions):
 
     def look_alike(self, cases):
         """Dropping or adding a constructor renumbers the others, or changes their layout."""
-        kept = cases[:1] + [case for case in cases[1:] if self.chance(0.5)]
+        kept = cases[:1] + [case for case in cases[1:] if self.chance(0.4)]
         unused = [name for name in _CONSTRUCTORS if name not in dict(kept)]
         if unused and self.chance(0.4):
             kept.append((self.pick(unused), self.new_argument(True)))
@@ -206,7 +211,9 @@ class _Program(Expressions):
     def conversion(self, depth):
         """A function that moves an argument from one constructor to another, and uses of it."""
         argument = self.pick(self.arguments() or [self.first_order_type()])
-        (source, old), (target, new) = self.random.sample(self.carriers(argument), 2)
+        pairs = list(itertools.permutations(self.carriers(argument), 2))
+        namesakes = [(a, b) for a, b in pairs if a != b and _short(a[1]) == _short(b[1])]
+        (source, old), (target, new) = self.pick(self.pick([pairs, namesakes or pairs]))
         name, parts = self.fresh("convert"), "x"
         if argument.kind in PRODUCTS and self.chance(0.8):
             parts = argument.gather([self.fresh() for _ in argument.parts])
@@ -230,7 +237,7 @@ class _Program(Expressions):
         specifications, given, constructors = "type item", f"type item = {argument}", []
         for role, (ty, constructor) in {"From": source, "To": target}.items():
             structure, cases = self.datatypes[ty]
-            short = constructor.partition(".")[2]
+            short = _short(constructor)
             cases = [(each, _ITEM if each == short else own) for each, own in cases]
             specifications += f" structure {role} : sig datatype t = {_spelled(cases)} end"
             given += f" structure {role} = {structure}"
