@@ -5,10 +5,10 @@
     val () = if test nats then a else b     x = take_global g;  if test x then a else b
 
 A time is the order of a top-level statement. Code is *private* if it is such a statement, or a
-function that private code mentions just once. Private code holds top-level values as it would local
-ones, in variables, arguments and closures, so the last reader can empty the global as it reads.
-All other code is *shared*, and reads globals: they are emptied after the last statement that can
-lead to it, or never if a closure can.
+function that only private code mentions, outside loops and local functions. Private code holds
+top-level values as it would local ones, in variables, arguments and closures, so the last reader
+can empty the global as it reads. All other code is *shared*, and reads globals, which is faster:
+they are emptied after the last statement that can lead to it, or never if a closure can.
 """
 
 from __future__ import annotations
@@ -30,10 +30,12 @@ from gvm.primitives.entry import ANY
 # Bits for the manner in which a statement mentions a variable.
 AS_VALUE = 1  # Other than to call a function, read a `ref` or store a number in one.
 NESTED = 2  # In a local function.
-REPEATED = 4  # More than once, or in a loop.
+IN_LOOP = 4
+REPEATED = 8
 
 _FOREVER = 1 << 60
-_MAX_CHAIN = 4  # Of private functions. Each passes on the values of all those below it.
+_SHARED = 5  # Too long a chain of private functions: each passes on the values of all below it.
+_MAX_PASSED = 16
 
 
 class Mentions:
@@ -46,13 +48,25 @@ class Mentions:
         self.makes_closures: bool = False  # Then its local functions may outlive it.
 
 
+class _Demand:
+    """What later statements want of one top-level value or group of functions."""
+
+    __slots__ = ("chain", "is_used_as_value", "private_until", "shared_until")
+
+    def __init__(self) -> None:
+        self.chain: int = 0  # How many calls lie between it and a statement; or _SHARED.
+        self.private_until: int = -1  # The last statement whose private code mentions it.
+        self.shared_until: int = -1  # The last time that it can run, or shared code can read it.
+        self.is_used_as_value: bool = False
+
+
 class Lifetimes:
     """Until `plan` is called, every value lives for good."""
 
     __slots__ = ("emptied_after", "mortal", "starts", "taken_at")
 
     def __init__(self) -> None:
-        self.starts: dict[TopLevel, int] = {}  # When each private statement reads its globals.
+        self.starts: dict[TopLevel, int] = {}  # When each private statement last runs.
         self.mortal: set[Var] = set()  # Each is in one of these two:
         self.taken_at: dict[Var, int] = {}
         self.emptied_after: dict[int, list[Var]] = {}
@@ -65,56 +79,62 @@ class Lifetimes:
         kept: set[Var],
     ) -> None:
         """`stored` are the values that have a global. Later units may use those in `kept`."""
-        chains: dict[TopLevel, int] = {}  # How far each function is from a statement, if private.
-        ends: dict[TopLevel, int] = {}  # The last time at which shared code can run or read it.
+        demands = {top: _Demand() for top in tops}
+        demand: _Demand
         for var in kept:
-            if var.top is not None:
-                chains[var.top], ends[var.top] = _MAX_CHAIN + 1, _FOREVER
-        last_reads: dict[Var, int] = {}  # By private code.
-        used_as_values: set[Var] = set()
-        for top in reversed(tops):
-            own: Mentions = mentions[top]
-            if isinstance(top.statement, Let):
-                start = end = self.starts[top] = top.order
-                chain = 0
-            else:
-                start, end, chain = self.starts.get(top, -1), ends[top], chains[top]
-                if chain > _MAX_CHAIN or [var for var in own.manners if var.top is top]:
-                    start = self.starts[top] = -1
-                if [var for var in own.manners if var.top is top and own.manners[var] & AS_VALUE]:
-                    end = _FOREVER
-            for var, manner in own.manners.items():
-                other = var.top
-                assert other is not None
-                if manner & AS_VALUE:
-                    used_as_values.add(var)
-                until = _FOREVER if manner & NESTED and own.makes_closures else end
-                if var.function is not None and other is not top:
-                    is_private = start >= 0 and manner <= AS_VALUE and other not in chains
-                    chains[other] = chain + 1 if is_private else _MAX_CHAIN + 1
-                    self.starts[other] = start
-                    ends[other] = max(ends.get(other, -1), _FOREVER if manner & AS_VALUE else until)
-                elif start >= 0:
-                    last_reads[var] = max(last_reads.get(var, -1), start)
-                else:
-                    ends[other] = max(ends.get(other, -1), until)
+            if var.top is not None and var.top in demands:
+                demand = demands[var.top]
+                demand.chain, demand.shared_until = _SHARED, _FOREVER
+        for top in reversed(tops):  # A statement mentions only itself and earlier ones.
+            self._pass_on_demand(top, mentions, demands)
         small: set[Var] = set()
         for top in tops:
-            let = top.statement
+            let, demand = top.statement, demands[top]
             if not isinstance(let, Let):
                 continue
-            if _is_small(let, small, let.var in used_as_values):
+            if _is_small(let, small, demand.is_used_as_value):
                 small.add(let.var)
-            elif let.var in stored:
-                self._note_death(let.var, last_reads.get(let.var, -1), ends.get(top, -1), tops[-1])
+            elif let.var in stored and demand.private_until > demand.shared_until:
+                self.mortal.add(let.var)
+                self.taken_at[let.var] = demand.private_until
+            elif let.var in stored and demand.shared_until < tops[-1].order:
+                self.mortal.add(let.var)
+                self.emptied_after.setdefault(demand.shared_until, []).append(let.var)
 
-    def _note_death(self, var: Var, last_read: int, shared_until: int, final: TopLevel) -> None:
-        if last_read > shared_until:
-            self.mortal.add(var)
-            self.taken_at[var] = last_read
-        elif shared_until < final.order:
-            self.mortal.add(var)
-            self.emptied_after.setdefault(shared_until, []).append(var)
+    def _pass_on_demand(
+        self, top: TopLevel, mentions: dict[TopLevel, Mentions], demands: dict[TopLevel, _Demand]
+    ) -> None:
+        own: Mentions = mentions[top]
+        demand: _Demand = demands[top]
+        start, end, chain = demand.private_until, demand.shared_until, demand.chain
+        if isinstance(top.statement, Let):
+            start, end, chain = top.order, top.order, 0
+        for var, manner in own.manners.items():
+            if var.top is top:  # It is recursive.
+                chain, end = _SHARED, _FOREVER if manner & AS_VALUE else end
+        if chain < _SHARED:
+            self.starts[top] = start
+        for var, manner in own.manners.items():
+            assert var.top is not None
+            demand = demands[var.top]
+            until = _FOREVER if manner & NESTED and own.makes_closures else end
+            if var.function is not None:
+                demand.chain = _chain_to(demand, chain, manner, mentions[var.top])
+                until = _FOREVER if manner & AS_VALUE else until
+            if var.function is not None or chain == _SHARED:
+                demand.shared_until = max(demand.shared_until, until)
+            if chain < _SHARED:
+                demand.private_until = max(demand.private_until, start)
+            demand.is_used_as_value = demand.is_used_as_value or bool(manner & AS_VALUE)
+
+
+def _chain_to(callee: _Demand, caller_chain: int, manner: int, of_callee: Mentions) -> int:
+    chain = max(callee.chain, caller_chain + 1)
+    if manner & (NESTED | IN_LOOP) or chain >= _SHARED:
+        return _SHARED
+    if manner & REPEATED or callee.chain:  # Each mention passes its values, so they must be few.
+        return _SHARED if len(of_callee.manners) > _MAX_PASSED else _SHARED - 1
+    return chain
 
 
 def _is_small(let: Let, small: set[Var], is_used_as_value: bool) -> bool:

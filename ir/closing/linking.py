@@ -8,7 +8,7 @@ which functions are used as values, and which top-level values need a global.
 from __future__ import annotations
 
 from gvm.frontend.interrupts import checkpoint
-from gvm.ir.closing.lifetimes import AS_VALUE, NESTED, REPEATED, Mentions
+from gvm.ir.closing.lifetimes import AS_VALUE, IN_LOOP, NESTED, REPEATED, Mentions
 from gvm.ir.nodes import (
     CALL,
     PRIMITIVE,
@@ -112,9 +112,9 @@ class Linker:
         if top.order >= self.first_own:
             self.free[atom] = None
             manners = self.current.manners
-            if self.is_in_loop or atom in manners:
-                manner |= REPEATED | manners.get(atom, 0)
-            manners[atom] = manner | NESTED if self.depth > 1 else manner
+            if atom in manners:
+                manner |= REPEATED | manners[atom]
+            manners[atom] = manner | NESTED * (self.depth > 1) | IN_LOOP * self.is_in_loop
 
     def _bind(self, variables: list[Var]) -> None:
         for var in variables:

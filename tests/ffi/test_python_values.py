@@ -148,6 +148,12 @@ def test_datatypes_match(ml):
     assert ml.eval('Tagged (SOME "x")').value == "x"
 
 
+def test_a_datatype_called_option_is_not_the_basis_one():
+    with gvm.Session() as session:
+        session.eval("datatype option = Call of int | Put of int val bought = Call 3")
+        assert isinstance(session["bought"], session["Call"])
+
+
 def test_a_field_may_be_called_value(ml):
     entry = ml.eval("datatype entry = Entry of {cls : string, value : int}") or ml["Entry"]
     assert entry(cls="a", value=1).value == 1

@@ -27,6 +27,8 @@ USES = {
     "local function": "val () = let fun go 0 = head (drop (far, s)) | go n = go (n - 1) "
     "in say (go (zero + 1)) end",
     "main": f"fun main () = (say (head (drop (far, s))){LONG}) val () = main ()",
+    "second call": f"fun nth n = head (drop (n, s)) before (ignore n{LONG}) "
+    "val x = nth 0 val () = say (x + nth far)",
     "suspension": "val t = C (0, Lazy.delay (fn () => s)) val () = say (head (drop (far + 1, t)))",
     "closure": "val later = if zero = 0 then Lazy.delay (fn () => s) else Lazy.value s "
     "val () = say (head (drop (far, Lazy.force later)))",

@@ -165,3 +165,13 @@ def test_misuse(words, status, message, tmp_path):
     assert result.status == status
     assert message in result.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_datatype_called_option_is_not_the_basis_one(tmp_path):
+    source = """
+        datatype option = NONE of int | SOME
+        structure Export = struct val none = NONE 3 fun size (NONE n) = n | size SOME = 0 end
+    """
+    build(source, "lua", tmp_path / "library.lua", is_library=True)
+    script = "local m = dofile('library.lua') print(m.size(m.none))"
+    assert execute("lua5.4", "-e", script, cwd=tmp_path).out == "3\n"
