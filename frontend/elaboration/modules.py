@@ -7,6 +7,7 @@ from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, quoted
 from gvm.frontend.elaboration.checks import (
     check_new,
+    check_size,
     look_up,
     structure_named,
 )
@@ -206,7 +207,9 @@ class Modules:
         subject = f"the argument of {quoted(node.functor.span.text())}"
         target = Match(self.unifier, functor.parameter, node.span, subject).check(actual.bindings)
         argument = coerce(self.tree, actual, target, node.span)
+        waiting = len(self.applications)
         result = apply_functor(self.unifier, functor, actual.bindings, self.applications)
+        check_size(len(self.applications) - waiting, node.span)
         return Structure(result, typed.ApplyFunctor(functor.access, argument, node.span))
 
     def _functor(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Functor:

@@ -32,7 +32,7 @@ def absent_member(
     kind, prefix = NAMESPACES[namespace], ".".join(path)
     message = (
         f"gvm does not provide the {kind} {quoted(f'{prefix}.{name}')}\n"
-        f"{quoted(path[0])} is particular to {_OWNERS[path[0]]}, and gvm has only part of it"
+        f"{quoted(path[0])} comes with {_OWNERS[path[0]]}, and gvm has only part of it"
     )
     present = sorted(owner.bindings.tables[namespace])
     listed = ", ".join(present[:_MOST_LISTED]) + (", ..." if len(present) > _MOST_LISTED else "")

@@ -67,7 +67,7 @@ def has_successor_number(source: Source, found: Tokens) -> bool:
     for pair in map(bytes, pairs):
         index = -1
         while (index := found.kinds.find(pair, index + 1)) >= 0:
-            if found.ends[index] == found.starts[index + 1]:
+            if source.data.startswith((b"_", b"b", b"wb"), found.ends[index]):
                 return True
     return False
 

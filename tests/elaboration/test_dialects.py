@@ -224,3 +224,20 @@ def test_a_signature_costs_its_different_parts_not_its_paths():
 def test_a_structure_too_large_to_cut_down_is_refused():
     program = SHARED.replace("val x = 1", "val x = 1 val y = 2") + " structure R : S40 = M40"
     assert isinstance(rejection(program), LimitError)
+
+
+def test_functors_that_double_their_applications_are_refused():
+    program = doubled(
+        "funsig M () = sig end functor G0 (functor F : M) = F ()",
+        " functor G{1} (functor F : M) ="
+        " struct structure A = G{0} (functor F = F) structure B = G{0} (functor F = F) end",
+    )
+    assert isinstance(rejection(program), LimitError)
+
+
+def test_a_functor_may_have_a_hundred_curried_parameters():
+    assert (
+        type_of_it(f"functor F {'() ' * 100} = List structure L = F {'()' * 100}; L.null []")
+        == "bool"
+    )
+    assert isinstance(rejection(f"functor F {'() ' * 101} = List"), LimitError)
