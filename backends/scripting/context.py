@@ -25,10 +25,10 @@ class Context:
         lets = all_lets(units)
         shaper = Shaper(all_functions(units))
         shaper.reshape()
-        splitter = Splitter()
+        forcing = [function for function in shaper.functions if mark_forcing(function)]
+        splitter = Splitter(bool(forcing))
         self.truncated: set[Var] = set()
         for function in shaper.functions:
-            mark_forcing(function)
             if REDUCED_PRODUCT in host.definitions:
                 note_moduli(function)
             self.truncated |= truncated_words(function)

@@ -14,12 +14,13 @@ from gvm.primitives.entry import WRITES
 FORCED = "forced"  # The name of a mark, which is a primitive of no operands.
 
 
-def mark_forcing(function: Function) -> None:
+def mark_forcing(function: Function) -> bool:
+    """Does it force any?"""
     bodies = bodies_of(function.body)
     lets = [let for body in bodies for let in lets_of(body)]
     results: set[Atom] = {let.var for let in lets if _is_applied_to_unit(let)}
     if not results:
-        return
+        return False
     for body in bodies:
         if isinstance(body.exit, Jump):
             arrivals = zip(body.exit.join.params, body.exit.args, strict=True)
@@ -31,6 +32,7 @@ def mark_forcing(function: Function) -> None:
                 mark = Let(Var(""), PRIMITIVE, [], 0, FORCED)
                 mark.effect = WRITES
                 body.statements.insert(index + 1, mark)
+    return any(_stores(let, results) for let in lets)
 
 
 def _stores(let: Let, values: set[Atom]) -> bool:

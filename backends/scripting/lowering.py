@@ -35,7 +35,9 @@ from gvm.ir.nodes import (
     Switch,
     TailCall,
     Var,
+    representation_of,
 )
+from gvm.primitives.entry import INTEGER
 
 
 class Lowering(ValueLowering):
@@ -163,7 +165,7 @@ class Lowering(ValueLowering):
         tree = switches.decide(switch, False)
         is_read_once = len(switch.keys) == 1 and switch.constants == -1
         value = self.operand(subject) if is_read_once else self.named(subject)
-        if _is_search(tree) and switch.count == 0 and self.range(subject) == ranges.ANY:
+        if _is_search(tree) and switch.count == 0 and representation_of(subject) != INTEGER:
             value = self._key(self.host.comparable, value)
         last = len(switch.keys)
         if _leaves(tree).count(last) <= 1:

@@ -6,6 +6,7 @@ A body that fits in one part keeps its joins; any other join becomes a part.
 
 from __future__ import annotations
 
+from gvm.backends.scripting.last_uses import TAKE, mark_last_uses
 from gvm.backends.scripting.shapes import tail_call
 from gvm.backends.scripting.walking import operands_of
 from gvm.ir.nodes import (
@@ -32,6 +33,7 @@ from gvm.primitives.entry import WRITES
 # Lua allows 200 locals and 200 levels of nesting, its caller's included. A jump in LuaJIT spans
 # 32,767 instructions, and a unit of size makes fewer than eight.
 _MAX_VARIABLES = 170
+_SPARE_VARIABLES = 5
 _MAX_NESTING = 110
 _MAX_SIZE = 4000
 _MAX_KEYS = 128
@@ -75,7 +77,8 @@ class Part:
 
 
 class Splitter:
-    def __init__(self) -> None:
+    def __init__(self, has_streams: bool) -> None:
+        self._has_streams = has_streams
         self.functions: list[Function] = []
         self.slots: dict[Var, int] = {}  # The variables that live in a frame.
         self.frame = Var("frame")  # One variable serves all, since a part sees only one frame.
@@ -89,6 +92,9 @@ class Splitter:
         if self._extent(function.body).fits(0, len(function.params), 0):
             self.functions.append(function)
             return
+        if self._has_streams:
+            mark_last_uses(function.body, {})
+            self._extents.clear()
         source, function.body = function.body, new_body()
         params, function.params = function.params, [Var("") for _ in function.params]
         source.statements[:0] = [
@@ -163,7 +169,12 @@ class Splitter:
                 continue
             assert isinstance(statement, Let)
             own = _let_extent(statement)
-            if part.size and (_is_full(part) or not own.fits(part.size, variables, nesting)):
+            # What has just been taken out of the frame should be used before the next cut.
+            previous = out.statements[-1] if out.statements else None
+            margin = _SPARE_VARIABLES * (isinstance(previous, Let) and previous.name == TAKE)
+            if part.size and (
+                _is_full(part) or not own.fits(part.size, variables - margin, nesting)
+            ):
                 out.exit = tail_call(self._new_part(source, index), [self.frame])
                 return
             part.size, variables = part.size + own.size, variables + own.variables

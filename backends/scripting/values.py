@@ -9,6 +9,7 @@ from gvm.backends.scripting import ranges
 from gvm.backends.scripting.context import Context
 from gvm.backends.scripting.expressions import Expression, compose, fill, number, top_level
 from gvm.backends.scripting.host import Host, Operation, is_large, runtime_call, test
+from gvm.backends.scripting.last_uses import TAKE
 from gvm.backends.scripting.laziness import FORCED
 from gvm.backends.scripting.moduli import REDUCED_PRODUCT
 from gvm.backends.scripting.scope import Delayed, Scope
@@ -27,7 +28,7 @@ from gvm.backends.scripting.survey import Survey
 from gvm.ir import nodes
 from gvm.ir.nodes import Atom, Body, Const, Function, Join, Let, Site, Var
 from gvm.primitives import BUILTIN_EXCEPTIONS, PRIMITIVES
-from gvm.primitives.entry import PURE, RAISES, WRITES
+from gvm.primitives.entry import ANY, PURE, RAISES, WRITES
 
 THROWN = top_level("thrown")
 
@@ -77,6 +78,11 @@ class ValueLowering(Scope):
             self.out.append(
                 DeepCall(self.bind(let.var, None), Call(FORCED, "", []), [], clearable, 0)
             )
+        elif op == nodes.PRIMITIVE and let.name == TAKE:
+            if let.args[0] in self.slots:
+                self._take(let.var, self.value(let.args[0]))
+            else:
+                self._alias(let.var, self.named(let.args[0]))
         elif op == nodes.PRIMITIVE:
             self._primitive(let, body)
         elif op in (nodes.CALL, nodes.APPLY):
@@ -84,10 +90,7 @@ class ValueLowering(Scope):
         elif op == nodes.GET_GLOBAL:
             self._alias(let.var, top_level(f"g{let.number}"))
         elif op == nodes.TAKE_GLOBAL:
-            for var in list(self.delayed):  # They may read the global.
-                self.named(var)
-            place = top_level(f"g{let.number}")
-            self.out += [self.bind(let.var, place), Assign(place, self.value(nodes.UNIT))]
+            self._take(let.var, top_level(f"g{let.number}"))
         elif op == nodes.BUILTIN_EXCEPTION:
             self._alias(let.var, top_level(f"{BUILTIN_EXCEPTIONS[let.number]}Name"))
         elif op == nodes.SET_GLOBAL:
@@ -127,6 +130,11 @@ class ValueLowering(Scope):
             self.out.append(self.bind(var, value))
         else:
             self.names[var] = value
+
+    def _take(self, var: Var, place: Expression) -> None:
+        for waiting in list(self.delayed):  # They may read the place.
+            self.named(waiting)
+        self.out += [self.bind(var, place), Assign(place, number("0"))]
 
     def _depth(self, let: Let) -> int:
         if len(let.args) > _MAX_DELAYED_OPERANDS:
@@ -222,9 +230,8 @@ class ValueLowering(Scope):
 
     def _holders(self, variables: list[Var]) -> int:
         """A bit for each of them that may be all that holds much memory."""
-        scalars = self.survey.scalars
-        held = [var for var in variables if var not in scalars and self.range(var) == ranges.ANY]
-        return sum({self.names[var].variable for var in held})
+        held = [v for v in variables if v.representation == ANY and v not in self.survey.scalars]
+        return sum({self.names[v].variable for v in held if self.range(v) == ranges.ANY})
 
     def _deep_call(self, let: Let) -> None:
         """A recursion would keep what each level has made; a lazy stream, all that it passes."""

@@ -84,6 +84,26 @@ def test_no_dead_variable_keeps_the_head_of_a_lazy_stream(tmp_path):
     check(tmp_path, program, 700000, 700002, 700004, 700000, max_heap=40 << 20)
 
 
+def test_a_function_that_is_cut_into_parts_drops_the_head_of_a_stream(tmp_path):
+    bindings = " ".join(
+        f"val x{n} = if head s > {n} then hidden 0 else hidden 1" for n in range(200)
+    )
+    program = f"""
+    datatype numbers = From of int * numbers Lazy.susp
+    fun up n = From (n, Lazy.delay (fn () => up (n + 1)))
+    fun head (From (x, _)) = x
+    fun nth (s, 0) = head s | nth (From (_, rest), n) = nth (Lazy.force rest, n - 1)
+    fun large n =
+      let val s = up (hidden n) {bindings}
+          val last = if x0 = 1 then nth (s, 700000) else nth (s, 1)
+      in last + {" + ".join(f"x{n}" for n in range(200))} end
+    val chosen = ref large
+    val () = chosen := (large o hidden)
+    val () = app (show o !chosen) [0, 100]
+    """
+    check(tmp_path, program, 700200, 201, max_heap=40 << 20)
+
+
 def test_a_recursion_drops_the_temporaries_of_each_level(tmp_path):
     program = """
     fun make 0 = [] | make n = n :: make (n - 1)

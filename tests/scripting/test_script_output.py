@@ -110,6 +110,15 @@ def test_a_write_that_fails_at_the_very_end_is_reported(host, tmp_path):
         assert process.wait() == 1
 
 
+def test_luajit_knows_whether_a_read_would_wait(tmp_path):
+    source = """fun ask () = print (Bool.toString (isSome (TextIO.canInput (TextIO.stdIn, 1))))
+                fun wait () = if isSome (TextIO.canInput (TextIO.stdIn, 1)) then () else wait ()
+                val () = (ask (); wait (); ask ())"""
+    with started("luajit", source, tmp_path, stdin=subprocess.PIPE) as process:
+        assert process.stdout.read(5) == b"false"
+        assert process.communicate(b"x") == (b"true", b"")
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_descriptors_that_do_not_block(host, tmp_path):
     (given, to_input), (from_output, taken) = os.pipe(), os.pipe()
