@@ -79,28 +79,36 @@ end
 
 structure Queue :> QUEUE =
 struct
-  type 'a queue = 'a Fifo.fifo ref
+  type 'a queue = {front : 'a list ref, rear : 'a list ref} (* The rear is reversed. *)
 
   exception Dequeue = Fifo.Dequeue
 
-  fun mkQueue () = ref Fifo.empty
-  fun clear queue = queue := Fifo.empty
-  fun isEmpty queue = Fifo.isEmpty (!queue)
-  fun enqueue (queue, x) = queue := Fifo.enqueue (!queue, x)
+  fun fromList items : 'a queue = {front = ref items, rear = ref []}
+  fun mkQueue () = fromList []
+  fun reset ({front, rear} : 'a queue, items) = (front := items; rear := [])
+  fun clear queue = reset (queue, [])
+  fun isEmpty ({front, rear} : 'a queue) = null (!front) andalso null (!rear)
+  fun enqueue ({rear, ...} : 'a queue, x) = rear := x :: !rear
+  fun contents ({front, rear} : 'a queue) = !front @ rev (!rear)
+  fun length ({front, rear} : 'a queue) = List.length (!front) + List.length (!rear)
 
-  fun next queue =
-    case Fifo.next (!queue) of SOME (x, rest) => (queue := rest; SOME x) | NONE => NONE
+  (* The front, which is then empty only if the queue is. *)
+  fun filled (queue as {front, rear} : 'a queue) =
+    case !front of [] => (reset (queue, rev (!rear)); !front) | items => items
 
+  fun peek queue = case filled queue of x :: _ => SOME x | [] => NONE
+  fun next queue = case filled queue of x :: rest => (#front queue := rest; SOME x) | [] => NONE
+  fun head queue = case peek queue of SOME x => x | NONE => raise Dequeue
   fun dequeue queue = case next queue of SOME x => x | NONE => raise Dequeue
-  fun delete (queue, isWanted) = queue := Fifo.delete (!queue, isWanted)
-  fun head queue = Fifo.head (!queue)
-  fun peek queue = Fifo.peek (!queue)
-  fun length queue = Fifo.length (!queue)
-  fun contents queue = Fifo.contents (!queue)
-  fun app f queue = Fifo.app f (!queue)
-  fun map f queue = ref (Fifo.map f (!queue))
-  fun foldl f initial queue = Fifo.foldl f initial (!queue)
-  fun foldr f initial queue = Fifo.foldr f initial (!queue)
+  fun foldl f initial queue = List.foldl f initial (contents queue)
+  fun foldr f initial queue = List.foldr f initial (contents queue)
+  fun app f queue = List.app f (contents queue)
+  fun map f queue = fromList (List.map f (contents queue))
+
+  fun delete (queue, isWanted) =
+    let val items = foldl (fn (x, fifo) => Fifo.enqueue (fifo, x)) Fifo.empty queue
+    in reset (queue, Fifo.contents (Fifo.delete (items, isWanted)))
+    end
 end
 
 signature PRIORITY =

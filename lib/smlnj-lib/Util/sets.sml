@@ -69,25 +69,18 @@ struct
   fun add' (item, set) = add (set, item)
   fun addList (set, items) = List.foldl add' set items
 
-  (* The first `count` items ascend. *)
-  fun fromAscending (count, items) =
-    let
-      val rest = ref items
-      fun next () = (hd (!rest) before rest := tl (!rest), ())
-      val set = T.build (count, next)
-    in
-      addList (set, !rest)
-    end
+  fun fromDescending items = T.build (fn item => (item, ())) items
 
-  fun fromList [] = empty
-    | fromList (items as first :: others) =
-        let
-          fun ascent (count, a, b :: rest) =
-                (case K.compare (a, b) of LESS => ascent (count + 1, b, rest) | _ => count)
-            | ascent (count, _, []) = count
-        in
-          fromAscending (ascent (1, first, others), items)
-        end
+  fun fromList items =
+    let
+      fun loop (x :: rest, []) = loop (rest, [x])
+        | loop (items as x :: rest, run as last :: _) =
+            if K.compare (last, x) = LESS then loop (rest, x :: run)
+            else addList (fromDescending run, items)
+        | loop ([], run) = fromDescending run
+    in
+      loop (items, [])
+    end
 
   fun subtract (set, item) = case T.remove (set, item) of SOME (rest, ()) => rest | NONE => set
   fun subtract' (item, set) = subtract (set, item)
@@ -128,8 +121,11 @@ struct
   fun filter keep (_, tree) = T.mapPartial (fn (item, ()) => presence (keep item)) tree
 
   fun partition test set =
-    let val (passed, failed) = List.partition test (toList set)
-    in (fromAscending (length passed, passed), fromAscending (length failed, failed))
+    let
+      fun sort (x, (yes, no)) = if test x then (x :: yes, no) else (yes, x :: no)
+      val (passed, failed) = foldl sort ([], []) set
+    in
+      (fromDescending passed, fromDescending failed)
     end
 
   fun find test set =

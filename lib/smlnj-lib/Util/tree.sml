@@ -11,9 +11,6 @@ struct
   (* What a walk in ascending order has left: an entry, its right subtree, and the rest. *)
   datatype ('tree, 'key, 'item) cursor =
     Done | At of 'key * 'item * 'tree * ('tree, 'key, 'item) cursor
-
-  (* How an update has changed the subtree that it has just rebuilt. *)
-  datatype change = SameKeys | SameHeight | NewHeight
 end
 
 functor Tree_
@@ -60,15 +57,24 @@ struct
     end
 
   (* Their heights may differ by any amount. *)
+  fun joinUneven (l, k, v, r) =
+    if height l > height r + 2 then
+      case view l of
+        Node (_, ll, lk, lv, lr) => balance (ll, lk, lv, joinUneven (lr, k, v, r))
+      | Leaf => r
+    else if height r > height l + 2 then
+      case view r of
+        Node (_, rl, rk, rv, rr) => balance (joinUneven (l, k, v, rl), rk, rv, rr)
+      | Leaf => l
+    else balance (l, k, v, r)
+
   fun join (l, k, v, r) =
-    case (view l, view r) of
-      (Node (hl, ll, lk, lv, lr), Node (hr, rl, rk, rv, rr)) =>
-        if hl > hr + 1 then balance (ll, lk, lv, join (lr, k, v, r))
-        else if hr > hl + 1 then balance (join (l, k, v, rl), rk, rv, rr)
-        else node (Int.max (hl, hr) + 1, l, k, v, r)
-    | (Node (_, ll, lk, lv, lr), Leaf) => balance (ll, lk, lv, join (lr, k, v, r))
-    | (Leaf, Node (_, rl, rk, rv, rr)) => balance (join (l, k, v, rl), rk, rv, rr)
-    | (Leaf, Leaf) => node (1, l, k, v, r)
+    let val (hl, hr) = (height l, height r)
+    in
+      if hl = hr orelse hl = hr + 1 then node (hl + 1, l, k, v, r)
+      else if hr = hl + 1 then node (hr + 1, l, k, v, r)
+      else joinUneven (l, k, v, r)
+    end
 
   fun first tree =
     case view tree of
@@ -86,9 +92,15 @@ struct
     | Node (_, l, k, v, r) => case view l of Leaf => r | Node _ => balance (withoutFirst l, k, v, r)
 
   fun append (l, r) =
-    case view l of
-      Leaf => r
-    | Node _ => case first r of NONE => l | SOME (k, v) => join (l, k, v, withoutFirst r)
+    let
+      fun withFirstOf tree =
+        case view tree of
+          Leaf => l
+        | Node (_, least, k, v, _) =>
+            case view least of Leaf => join (l, k, v, withoutFirst r) | Node _ => withFirstOf least
+    in
+      case view l of Leaf => r | Node _ => withFirstOf r
+    end
 
   fun search (root, key, found, missing) =
     let
@@ -104,45 +116,48 @@ struct
   fun find (tree, key) = search (tree, key, SOME, fn () => NONE)
   fun member (tree, key) = search (tree, key, fn _ => true, fn () => false)
 
-  (* An update rebalances only until a subtree keeps its height. Above that it just copies. *)
-  fun settle (change, h, l, k, v, r) =
-    let val tree = balance (l, k, v, r)
-    in if height tree = h then change := SameHeight else (); tree
-    end
-
-  fun rebuild (change, h, l, k, v, r) =
-    case !change of NewHeight => settle (change, h, l, k, v, r) | _ => node (h, l, k, v, r)
-
   (* From here on, a collection is a pair of a count of entries and a tree. *)
   fun insertWith combine ((count, root), key, item) =
     let
-      val change = ref NewHeight
+      val total = ref (count + 1)
+      (* While a subtree stays lower than its parent, the parent's height and balance hold. *)
       fun into tree =
         case view tree of
           Leaf => node (1, leaf, key, item, leaf)
         | Node (h, l, k, v, r) =>
             case compare (key, k) of
-              LESS => rebuild (change, h, into l, k, v, r)
-            | GREATER => rebuild (change, h, l, k, v, into r)
-            | EQUAL => (change := SameKeys; node (h, l, key, combine (key, v, item), r))
+              LESS =>
+                let val l = into l
+                in if height l < h then node (h, l, k, v, r) else balance (l, k, v, r)
+                end
+            | GREATER =>
+                let val r = into r
+                in if height r < h then node (h, l, k, v, r) else balance (l, k, v, r)
+                end
+            | EQUAL => (total := !total - 1; node (h, l, key, combine (key, v, item), r))
       val tree = into root
     in
-      (case !change of SameKeys => count | _ => count + 1, tree)
+      (!total, tree)
     end
 
   fun insert (collection, key, item) = insertWith #3 (collection, key, item)
 
   fun remove ((count, root), key) =
     let
-      val change = ref NewHeight
       val removed = ref NONE
       fun from tree =
         case view tree of
-          Leaf => (change := SameKeys; tree)
+          Leaf => tree
         | Node (h, l, k, v, r) =>
             case compare (key, k) of
-              LESS => rebuild (change, h, from l, k, v, r)
-            | GREATER => rebuild (change, h, l, k, v, from r)
+              LESS =>
+                let val less = from l
+                in if height less = height l then node (h, less, k, v, r) else join (less, k, v, r)
+                end
+            | GREATER =>
+                let val less = from r
+                in if height less = height r then node (h, l, k, v, less) else join (l, k, v, less)
+                end
             | EQUAL => (removed := SOME v; append (l, r))
       val tree = from root
     in
@@ -199,9 +214,6 @@ struct
       loop root
     end
 
-  fun joinOptional (l, k, SOME v, r) = join (l, k, v, r)
-    | joinOptional (l, _, NONE, r) = append (l, r)
-
   fun mapPartial f root =
     let
       val count = ref 0
@@ -220,74 +232,83 @@ struct
       (!count, tree)
     end
 
-  (* A tree of the next `count` entries, whose keys must ascend. *)
-  fun build (count, next) =
+  (* The keys of the items must descend. *)
+  fun build entryOf items =
     let
+      val rest = ref items
       fun loop 0 = leaf
         | loop n =
             let
-              val half = Int.quot (n, 2)
-              val l = loop half
-              val (k, v) = next ()
+              val r = loop (Int.quot (n, 2))
+              val (k, v) = entryOf (hd (!rest)) before rest := tl (!rest)
             in
-              node (height l + 1, l, k, v, loop (n - half - 1))
+              node (height r + 1, loop (n - Int.quot (n, 2) - 1), k, v, r)
             end
+      val count = length items
     in
       (count, loop count)
     end
 
-  (* The entries below the key, its item, and the entries above. *)
-  fun split (tree, key) =
-    case view tree of
-      Leaf => (leaf, NONE, leaf)
-    | Node (_, l, k, v, r) =>
-        case compare (key, k) of
-          LESS =>
-            let val (below, item, above) = split (l, key)
-            in (below, item, join (above, k, v, r))
-            end
-        | GREATER =>
-            let val (below, item, above) = split (r, key)
-            in (join (l, k, v, below), item, above)
-            end
-        | EQUAL => (l, SOME v, r)
+  fun fromDescending entries = build (fn entry => entry) entries
 
-  (* Visits keys in ascending order. A whole subtree that meets nothing in the other tree goes to
-     `onlyLeft` or `onlyRight`, so the time is O(m log (n / m)) if those take none. *)
-  fun merge (onlyLeft, entry, onlyRight) =
-    let
-      fun loop (left, right) =
-        case (view left, view right) of
-          (Leaf, _) => onlyRight right
-        | (_, Leaf) => onlyLeft left
-        | (Node (_, l, k, v, r), _) =>
-            let
-              val (below, other, above) = split (right, k)
-              val l = loop (l, below)
-              val item = entry (k, v, other)
-            in
-              joinOptional (l, k, item, loop (r, above))
-            end
-    in
-      loop
-    end
+  (* A bound on keys is a tree: the key of its root, or no bound at all if it is a leaf. *)
+  fun isAbove (key, bound) =
+    case view bound of Leaf => true | Node (_, _, k, _, _) => compare (key, k) = GREATER
+
+  fun isBelow (key, bound) =
+    case view bound of Leaf => true | Node (_, _, k, _, _) => compare (key, k) = LESS
+
+  (* The smallest subtree that holds all the keys between two bounds. *)
+  fun trim (tree, low, high) =
+    case view tree of
+      Leaf => tree
+    | Node (_, l, k, _, r) =>
+        if not (isAbove (k, low)) then trim (r, low, high)
+        else if isBelow (k, high) then tree
+        else trim (l, low, high)
+
+  fun keepAbove (tree, low) =
+    case view tree of
+      Leaf => tree
+    | Node (_, l, k, v, r) =>
+        if isAbove (k, low) then join (keepAbove (l, low), k, v, r) else keepAbove (r, low)
+
+  fun keepBelow (tree, high) =
+    case view tree of
+      Leaf => tree
+    | Node (_, l, k, v, r) =>
+        if isBelow (k, high) then join (l, k, v, keepBelow (r, high)) else keepBelow (l, high)
+
+  (* Union and difference are Adams's hedge algorithms. Each walks the left tree in
+     ascending order, with the right one trimmed to the same range, and stops where that is empty.
+     So a small tree meets a large one quickly.
+
+     Unless a tree is empty, `meet` passes `both` the root of the left one, and what the right one
+     has below, at and above that root's key. *)
+  fun meet (left, right, low, high, onlyLeft, onlyRight, both) =
+    case view right of
+      Leaf => onlyLeft ()
+    | Node (h, rl, rk, w, rr) =>
+        case view left of
+          Leaf => onlyRight (h, rl, rk, w, rr)
+        | Node (_, l, k, v, r) =>
+            case compare (k, rk) of
+              LESS => both (l, k, v, r, trim (rl, low, left), find (rl, k), right)
+            | GREATER => both (l, k, v, r, right, find (rr, k), trim (rr, left, high))
+            | EQUAL => both (l, k, v, r, trim (rl, low, left), SOME w, trim (rr, left, high))
 
   fun unionWith combine ((m, left), (n, right)) =
     let
       val count = ref (m + n)
-      fun entry (_, v, NONE) = SOME v
-        | entry (k, v, SOME w) = (count := !count - 1; SOME (combine (k, v, w)))
-      val tree = merge (fn l => l, entry, fn r => r) (left, right)
-    in
-      (!count, tree)
-    end
-
-  fun intersectWith combine ((_, left), (_, right)) =
-    let
-      val count = ref 0
-      fun entry (_, _, NONE) = NONE
-        | entry (k, v, SOME w) = (count := !count + 1; SOME (combine (k, v, w)))
-      val tree = merge (fn _ => leaf, entry, fn _ => leaf) (left, right)
+      fun loop (left, right, low, high) =
+        meet (left, right, low, high, fn () => left,
+              fn (1, _, _, _, _) => right
+               | (_, l, k, w, r) => join (keepAbove (l, low), k, w, keepBelow (r, high)),
+              fn (l, k, v, r, below, other, above) =>
+                join (loop (l, below, low, left), k,
+                      case other of SOME w => (count := !count - 1; combine (k, v, w)) | NONE => v,
+                      loop (r, above, left, high)))
+      val tree = loop (left, right, leaf, leaf)
     in
       (!count, tree)
     end
@@ -295,28 +316,60 @@ struct
   fun difference ((m, left), (_, right)) =
     let
       val count = ref m
-      fun entry (_, v, NONE) = SOME v
-        | entry (_, _, SOME _) = (count := !count - 1; NONE)
-      val tree = merge (fn l => l, entry, fn _ => leaf) (left, right)
-    in
-      (!count, tree)
-    end
-
-  fun mergeWith combine ((_, left), (_, right)) =
-    let
-      val count = ref 0
-      fun counted (n, tree) = (count := !count + n; tree)
-      fun onlyLeft tree = counted (mapPartial (fn (k, v) => combine (k, SOME v, NONE)) tree)
-      fun onlyRight tree = counted (mapPartial (fn (k, w) => combine (k, NONE, SOME w)) tree)
-      fun entry (k, v, other) =
-        case combine (k, SOME v, other) of NONE => NONE | item => counted (1, item)
-      val tree = merge (onlyLeft, entry, onlyRight) (left, right)
+      fun loop (left, right, low, high) =
+        meet (left, right, low, high, fn () => left, fn _ => left,
+              fn (l, k, v, r, below, other, above) =>
+                let val (l, r) = (loop (l, below, low, left), loop (r, above, left, high))
+                in if isSome other then (count := !count - 1; append (l, r)) else join (l, k, v, r)
+                end)
+      val tree = loop (left, right, leaf, leaf)
     in
       (!count, tree)
     end
 
   fun descend (tree, rest) =
     case view tree of Leaf => rest | Node (_, l, k, v, r) => descend (l, At (k, v, r, rest))
+
+  (* Is it quicker to look up `m` keys among `n` than to walk through both? *)
+  fun isFew (m, n) = 8 * m < n
+
+  fun intersectWith combine ((m, left), (n, right)) =
+    let
+      fun add (k, SOME v, SOME w, found) = (k, combine (k, v, w)) :: found
+        | add (_, _, _, found) = found
+      fun loop (here as At (j, v, a, moreLeft), there as At (k, w, b, moreRight), found) =
+            (case compare (j, k) of
+               LESS => loop (descend (a, moreLeft), there, found)
+             | GREATER => loop (here, descend (b, moreRight), found)
+             | EQUAL =>
+                 loop (descend (a, moreLeft), descend (b, moreRight),
+                       (j, combine (j, v, w)) :: found))
+        | loop (_, _, found) = found
+    in
+      fromDescending
+        (if isFew (m, n) then foldl (fn (k, v, xs) => add (k, SOME v, find (right, k), xs)) [] left
+         else if isFew (n, m) then
+           foldl (fn (k, w, xs) => add (k, find (left, k), SOME w, xs)) [] right
+         else loop (descend (left, Done), descend (right, Done), []))
+    end
+
+  fun mergeWith combine ((_, left), (_, right)) =
+    let
+      fun add (k, v, w, found) = case combine (k, v, w) of SOME x => (k, x) :: found | NONE => found
+      fun loop (Done, Done, found) = found
+        | loop (At (j, v, a, more), Done, found) =
+            loop (descend (a, more), Done, add (j, SOME v, NONE, found))
+        | loop (Done, At (k, w, b, more), found) =
+            loop (Done, descend (b, more), add (k, NONE, SOME w, found))
+        | loop (here as At (j, v, a, moreLeft), there as At (k, w, b, moreRight), found) =
+            case compare (j, k) of
+              LESS => loop (descend (a, moreLeft), there, add (j, SOME v, NONE, found))
+            | GREATER => loop (here, descend (b, moreRight), add (k, NONE, SOME w, found))
+            | EQUAL =>
+                loop (descend (a, moreLeft), descend (b, moreRight), add (j, SOME v, SOME w, found))
+    in
+      fromDescending (loop (descend (left, Done), descend (right, Done), []))
+    end
 
   fun collate compareItems ((_, left), (_, right)) =
     let
@@ -342,7 +395,7 @@ struct
             | GREATER => loop (here, descend (b, moreRight))
             | EQUAL => test (v, SOME w) andalso loop (descend (a, moreLeft), descend (b, moreRight))
     in
-      if 8 * m < n then all (fn (k, v) => test (v, find (right, k))) left
+      if isFew (m, n) then all (fn (k, v) => test (v, find (right, k))) left
       else loop (descend (left, Done), descend (right, Done))
     end
 end
