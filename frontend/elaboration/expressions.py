@@ -343,8 +343,11 @@ class Expressions:
     def _sequence(self, node: ast.Sequence) -> tuple[typed.Expr, Type]:
         steps: list[typed.Expr] = []
         result = builtin.UNIT
+        wants_unit = self.pending.coverage.annotations.get("sequenceNonUnit", "ignore") != "ignore"
         for step in node.steps:
             code, result = self.expression(step)
+            if wants_unit and step is not node.steps[-1]:
+                self.pending.coverage.statements.append((step.span, result))
             steps.append(code)
         return typed.Sequence(steps), result
 

@@ -35,7 +35,11 @@ class Anchors:
         """The file for a path in a description that lies in `folder`."""
         files = self._context.files
         if not written.startswith("$"):
-            return files.within(folder, written)
+            path = files.within(folder, written)
+            # Before CM had anchors, as in Appel's book, a standard library had just its name.
+            if libraries.standard_library(written, written) is None or files.exists(path):
+                return path
+            written = f"$/{written}"
         anchor, _, rest = written[1:].partition("/")
         anchor = anchor or rest.partition("/")[0]
         standard = libraries.standard_library(anchor, rest)

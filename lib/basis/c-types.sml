@@ -16,30 +16,31 @@ sig
   val fWord64 : Word64.word t
 end
 
-structure C_Char = Int8
-structure C_SChar = Int8
-structure C_Short = Int16
-structure C_SShort = Int16
-structure C_Int = Int32
-structure C_SInt = Int32
-structure C_Long = Int64
-structure C_SLong = Int64
-structure C_LongLong = Int64
-structure C_SLongLong = Int64
-structure C_Ptrdiff = Int64
-structure C_Intmax = Int64
-structure C_Intptr = Int64
+structure C_Char = struct open Int8 type t = int end
+structure C_SChar = struct open Int8 type t = int end
+structure C_Short = struct open Int16 type t = int end
+structure C_SShort = struct open Int16 type t = int end
+structure C_Int = struct open Int32 type t = int end
+structure C_SInt = struct open Int32 type t = int end
+structure C_Long = struct open Int64 type t = int end
+structure C_SLong = struct open Int64 type t = int end
+structure C_LongLong = struct open Int64 type t = int end
+structure C_SLongLong = struct open Int64 type t = int end
+structure C_Ptrdiff = struct open Int64 type t = int end
+structure C_Intmax = struct open Int64 type t = int end
+structure C_Intptr = struct open Int64 type t = int end
 
-structure C_UChar = Word8
-structure C_UShort = Word16
-structure C_UInt = Word32
-structure C_ULong = Word64
-structure C_ULongLong = Word64
-structure C_Size = Word64
-structure C_UIntmax = Word64
-structure C_UIntptr = Word64
+structure C_UChar = struct open Word8 type t = word end
+structure C_UShort = struct open Word16 type t = word end
+structure C_UInt = struct open Word32 type t = word end
+structure C_ULong = struct open Word64 type t = word end
+structure C_ULongLong = struct open Word64 type t = word end
+structure C_Size = struct open Word64 type t = word end
+structure C_UIntmax = struct open Word64 type t = word end
+structure C_UIntptr = struct open Word64 type t = word end
 
-structure C_Double = Real64
+structure C_Float = struct open Real32 type t = real end
+structure C_Double = struct open Real64 type t = real end
 
 (* Each of these functors picks, from one value for each size, that for its own type. *)
 functor C_SChar_ChooseIntN (A : CHOOSE_INTN_ARG) = struct val f = A.fInt8 end
@@ -58,3 +59,13 @@ functor C_ULongLong_ChooseWordN (A : CHOOSE_WORDN_ARG) = struct val f = A.fWord6
 functor C_Size_ChooseWordN (A : CHOOSE_WORDN_ARG) = struct val f = A.fWord64 end
 functor C_UIntmax_ChooseWordN (A : CHOOSE_WORDN_ARG) = struct val f = A.fWord64 end
 functor C_UIntptr_ChooseWordN (A : CHOOSE_WORDN_ARG) = struct val f = A.fWord64 end
+
+signature CHOOSE_REALN_ARG =
+sig
+  type 'a t
+  val fReal32 : Real32.real t
+  val fReal64 : Real64.real t
+end
+
+functor C_Float_ChooseRealN (A : CHOOSE_REALN_ARG) = struct val f = A.fReal32 end
+functor C_Double_ChooseRealN (A : CHOOSE_REALN_ARG) = struct val f = A.fReal64 end

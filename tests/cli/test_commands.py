@@ -107,7 +107,7 @@ def test_check_refuses_a_type_error():
 @pytest.mark.parametrize(
     ("stage", "expected"),
     [
-        ("ast", "FunctorBinding"),
+        ("ast", "FunctorAbstraction"),
         ("types", "val total : int"),
         ("ir", "Twice"),
         ("opt", "6"),

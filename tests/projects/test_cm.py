@@ -72,6 +72,7 @@ def test_two_definitions_of_an_import_are_refused(run):
         ("Group is\n#if defined(SMLNJ_VERSION)\na.sml\n#else\nabsent.sml\n#endif", "A"),
         ("Library structure A is Sources : CM", "A"),
         ("Library structure A is ml : suffix (class:cm) a.ml", "A"),
+        ("Group is basis.cm smlnj-lib.cm a.sml", "A"),
         ("Group is sub", "CD"),
         ("Group is sub : dir (member:(d.sml options:local) c.sml)", "C"),
         ("Group is $smlnj/compiler/compiler.cm $/make-tool.cm : tool a.sml", "A"),

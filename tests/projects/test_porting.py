@@ -131,6 +131,16 @@ def test_predefined_path_variables_and_path_maps(run):
     assert run(files, "--path-map=map") == (0, "os y", "")
 
 
+def test_c_pointers_take_cs_types(run):
+    source = """
+        val p = C_Pointer.fromWord ((_import "malloc" : C_Size.t -> C_Size.t;) 0w16)
+        val () = C_Pointer.setC_SInt (C_Pointer.add (p, 12), ~1, ~7)
+        val () = print (C_Int.toString (C_Pointer.getInt32 (p, 2)))
+    """
+    files = {"m.mlb": "$(SML_LIB)/basis/c-types.mlb a.sml", "a.sml": source}
+    assert run(files) == (0, "~7", "")
+
+
 def test_arrays_of_mltons_unsealed_basis(run):
     source = """
         val reals = Array.alloc 3

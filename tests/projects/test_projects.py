@@ -102,6 +102,8 @@ def test_path_variables_come_from_options_then_the_environment(run):
         ),
         (["redundantRaise error"], "val x = 1 handle _ => 2 | Div => 3", "error"),
         (["redundantMatch error"], "val x = 1 handle _ => 2 | Div => 3", "warning"),
+        (["sequenceNonUnit error"], "fun f x = (print; x)", "error"),
+        (["sequenceNonUnit error"], 'fun f x = (print ""; raise Div; 1)', ""),
     ],
 )
 def test_annotations_control_warnings(run, annotations, source, report):
