@@ -21,6 +21,7 @@ COMMANDS = {
 }
 STAGES = ("ast", "types", "ir", "opt", "bytecode")
 WARNING_MODES = ("none", "new", "all", "error")
+DEFAULT_TYPES = ("int32", "int64", "intinf", "word32", "word64")
 DEFAULT_STEPS = 1000
 DEFAULT_RUNS = 3
 FIB_ARGUMENTS = [5, 10, 20, 30, 35, 40]
@@ -58,6 +59,11 @@ OPTIONS = {
     "--define": ("NAME[=N]", _ALL, "set a variable for `#if` in .cm files; may be repeated"),
     "--allow-tools": ("", _ALL, "let .cm files run commands, such as make"),
     "--entry": ("NAME", "run check build dump heap bench", "a function to call, such as Main.main"),
+    "--default-type": (
+        "T,T",
+        "run repl check build dump heap bench",
+        "what `int` and `word` are: " + ", ".join(DEFAULT_TYPES),
+    ),
     "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
     "--no-cache": ("", "run heap", "neither read nor write the cache of compiled programs"),
@@ -212,6 +218,9 @@ def _apply(options: Options, name: str, value: str) -> None:
                     f"--entry needs the name of a function, such as Main.main, not {value!r}"
                 )
             compiling.entry = value
+        case "--default-type":
+            chosen = [_choice("default type", each, DEFAULT_TYPES) for each in value.split(",")]
+            compiling.default_types += chosen
         case "--warnings":
             compiling.warnings = _choice("mode for warnings", value, WARNING_MODES)
         case "--link":

@@ -25,7 +25,7 @@ from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.statics.bindings import VALUE, Signature, Value
 from gvm.frontend.statics.environment import Environment, environment_of
 from gvm.frontend.statics.scope import Scope
-from gvm.frontend.statics.types import Type
+from gvm.frontend.statics.types import Type, TypeName
 from gvm.frontend.syntax import ast
 
 
@@ -59,11 +59,12 @@ class Unit:
 class Elaborator:
     """Keeps variables and type names distinct across a session, given the Basis's `counters`."""
 
-    __slots__ = ("clock", "imports", "notes", "serial")
+    __slots__ = ("clock", "default_types", "imports", "notes", "serial")
 
     def __init__(self, counters: tuple[int, int] = (0, 1)) -> None:
         self.serial: int = counters[0]
         self.clock: int = counters[1]
+        self.default_types: dict[TypeName, Type] = {}  # Taken in place of `int` or `word`.
         # Each `_import` so far: its description, file, start and end.
         self.imports: list[tuple[bytes, str, int, int]] = []
         self.notes: dict[object, Note] | None = None  # Set it to a dict to have notes kept.
@@ -85,6 +86,7 @@ class Elaborator:
         tree = TreeBuilder(self.serial, self.notes)
         context = Context(Scope(environment), PackageUnifier(self.clock), tree, parts)
         context.pending.coverage.annotations = annotations
+        context.pending.default_types = self.default_types
         declarations: list[typed.Declaration] = []
         try:
             is_complete = _top_level(program, context, parts.connect(context), declarations)

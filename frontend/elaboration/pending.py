@@ -143,18 +143,24 @@ class RowChoice(Choice):
 
 
 class Pending:
-    __slots__ = ("coverage", "descriptions", "records", "scalars")
+    __slots__ = ("coverage", "default_types", "descriptions", "records", "scalars")
 
     def __init__(self) -> None:
         self.scalars: list[Choice] = []
         self.records: list[Choice] = []
         self.descriptions: list[Choice] = []  # These only read types, once all are settled.
         self.coverage: Coverage = Coverage()
+        self.default_types: dict[TypeName, Type] = {}  # Taken in place of `int` or `word`.
 
     def settle_records(self, first: int) -> None:
         _settle(self.records, first)
 
     def settle_scalars(self) -> None:
+        if self.default_types:
+            for choice in self.scalars:
+                subject: Type = resolve(choice.type)
+                if isinstance(subject, Variable) and subject.choices:
+                    subject.link = self.default_types.get(default_choice(subject.choices).head)
         _settle(self.scalars, 0)
 
     def abandon(self) -> None:
@@ -165,7 +171,7 @@ class Pending:
 
     def settle(self, warnings: list[Diagnostic]) -> None:
         _settle(self.records, 0)
-        _settle(self.scalars, 0)
+        self.settle_scalars()
         _settle(self.descriptions, 0)
         self.coverage.check(warnings)
 

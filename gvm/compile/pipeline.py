@@ -79,6 +79,18 @@ class FrontEnd:
         self._elaborator = Elaborator(self.libraries.counters)
         self.environment = self.libraries.at_top_level.extend(self._basis.public)
         self._redefined: set[str] = set()
+        self._public = self._basis.public  # The Basis as the program sees it.
+
+    def choose_default_types(self, names: list[str]) -> None:
+        """Only the first choice counts, and it must come before the program's first unit."""
+        if names and not self._elaborator.default_types:
+            from gvm.compile.default_types.retyping import DefaultTypes
+
+            types = DefaultTypes(names, self._basis, self.environment, self._basis_fixities)
+            self._elaborator.default_types = types.chosen
+            self.libraries.adapt = types.environment
+            self._public = types.environment(self._public)
+            self.environment = types.environment(self.environment)
 
     def parse(self, request: Request) -> list[ast.Program]:
         loader, steps = self._load(request)
@@ -94,6 +106,7 @@ class FrontEnd:
         return steps, loader.fixities
 
     def check(self, request: Request) -> Checked:
+        self.choose_default_types(request.options.default_types)
         loader, steps = self._load(request)
         checked = Checked(loader.fixities)
         checked.redefined = loader.redefined
@@ -102,7 +115,7 @@ class FrontEnd:
         inputs = checked.inputs = loader.files.inputs
         inputs.imports = self._elaborator.imports = []
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
-        basis, libraries = self._basis.public, self.libraries
+        basis, libraries = self._public, self.libraries
         checked.add(elaborate_steps(steps, self._elaborator, self.environment, basis, libraries))
         groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
         checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
@@ -114,9 +127,7 @@ class FrontEnd:
             from gvm.compile.entry import call_entry
 
             known = self.environment.extend(checked.environment)
-            for unit in call_entry(
-                request.options.entry, self._elaborator, known, self._basis.public
-            ):
+            for unit in call_entry(request.options.entry, self._elaborator, known, basis):
                 checked.add(unit, visible=False)
         checked.apply_warning_mode(request.options.warnings)
         return checked
@@ -132,7 +143,11 @@ class FrontEnd:
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
         """Text of gvm's own, which sees the Basis from the inside and binds `it`."""
         program = parse(Source(_OWN_SOURCE, text), {}, privileged=True)
-        unit = self._elaborator.elaborate(self._basis.privileged.extend(context), program)
+        chosen, self._elaborator.default_types = self._elaborator.default_types, {}
+        try:
+            unit = self._elaborator.elaborate(self._basis.privileged.extend(context), program)
+        finally:
+            self._elaborator.default_types = chosen
         checked = Checked(self.fixities)
         checked.add(unit)
         checked.result = unit.variable("it")

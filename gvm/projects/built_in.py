@@ -22,6 +22,8 @@ from gvm.projects.steps import MODULE_KINDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.statics.loading import SavedBasis
@@ -118,6 +120,8 @@ class BuiltInLibraries:
         self.warnings: list[Diagnostic] = []  # Not the user's concern; a test checks for none.
         # Where the program's own elaborator starts.
         self.counters = (basis.counters[0] + _RESERVED, basis.counters[1] + _RESERVED)
+        # Changes how the program sees a library, for `--default-type`.
+        self.adapt: Callable[[Environment], Environment] = lambda library: library
         self.at_top_level = self.environment(*_AT_TOP_LEVEL)
         self._basis = basis.privileged
         self._fixities = fixities
@@ -134,7 +138,7 @@ class BuiltInLibraries:
         def names(namespace: int) -> list[str]:
             return [name for library in libraries for name in public_names(library, namespace)]
 
-        return deferred_environment(find, names)
+        return self.adapt(deferred_environment(find, names))
 
     def _find(
         self, libraries: tuple[str, ...], name: Name, users: tuple[_Module, ...]

@@ -85,6 +85,7 @@ class Evaluator:
         self._reply = typed.Select(helpers.access, 1, "2")
         if self.session.run(prelude).kind != "finished" or self._shown([]) is None:
             raise MemoryError
+        self.session.front.choose_default_types(options.default_types)
 
     def is_incomplete(self, text: str) -> bool:
         """Does the text parse so far, and only lack its end?"""
