@@ -11,7 +11,7 @@ fun eof () = at Tokens.EOF
 digit = [0-9];
 %%
 \n        => (line := !line + 1; continue ());
-[ \t\r]+  => (continue ());
+[\ \t\r]+ => (continue ());
 {digit}+  => (Tokens.NUMBER (valOf (IntInf.fromString yytext), !line, !line));
 "+"       => (at Tokens.PLUS);
 "-"       => (at Tokens.MINUS);

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 
 from gvm.frontend.diagnostics import limit_error
 from gvm.frontend.source import Span
-from gvm.generators.regex import ALL_BYTES, Choice, OneOf, Regex, Repeat, Sequence
+from gvm.generators.regex import ALL_BYTES, Choice, Graph, OneOf, Regex, Repeat, Sequence
 
+MAX_SIZE = 50_000  # Of all the rules together, as `Regex.size` counts.
 MAX_STATES = 30_000
 MAX_POSITIONS_HELD = 1_000_000
 
@@ -79,6 +80,33 @@ def build_dfa(patterns: list[Regex], starts: list[list[int]], blamed: Span) -> D
     )
 
 
+def combine(required: list[Regex], excluded: list[Regex], blamed: Span) -> Graph:
+    """Matches what all of `required` match and none of `excluded` do."""
+    patterns = required + excluded
+    if sum(pattern.size for pattern in patterns) > MAX_SIZE:
+        raise limit_error(blamed, f"written out, this has more than {MAX_SIZE:,} parts")
+    dfa = build_dfa(patterns, [list(range(len(patterns)))], blamed)
+    wanted = list(range(len(required)))
+    accepting = [state for state, rules in enumerate(dfa.accepted) if rules == wanted]
+    sources: dict[int, set[int]] = {}
+    for state, row in enumerate(dfa.moves):
+        for target in row:
+            sources.setdefault(target, set()).add(state)
+    # A scanner would read on uselessly through states from which nothing can match.
+    useful, pending = set(accepting), list(accepting)
+    while pending:
+        found = sources.get(pending.pop(), set()) - useful
+        useful |= found
+        pending += found
+    numbers = {old: new for new, old in enumerate([*dfa.starts, *sorted(useful - {*dfa.starts})])}
+    edges: list[dict[int, int]] = [{} for _ in numbers]
+    for old, new in numbers.items():
+        for byte, index in enumerate(dfa.class_of_byte):
+            if (target := dfa.moves[old][index]) in useful:
+                edges[new][numbers[target]] = edges[new].get(numbers[target], 0) | 1 << byte
+    return Graph(edges, {numbers[old] for old in accepting})
+
+
 class _Positions:
     def __init__(self, rule_count: int) -> None:
         self.members = [0] * rule_count  # By position: the bytes that it reads.
@@ -96,6 +124,8 @@ class _Positions:
             for part in reversed(regex.parts):
                 after = self.add(part, after)
             return after
+        if isinstance(regex, Graph):
+            return self._graph(regex, after)
         assert isinstance(regex, Repeat)
         first = after
         for copy in range(regex.copies, 0, -1):
@@ -104,6 +134,17 @@ class _Positions:
             if copy > regex.least:
                 first |= after
         return first
+
+    def _graph(self, graph: Graph, after: int) -> int:
+        """Each edge is a position."""
+        start = len(self.follow)
+        leaving = [
+            _union(self.add(OneOf(members), 0) for members in edges.values())
+            | (after if state in graph.accepting else 0)
+            for state, edges in enumerate(graph.edges)
+        ]
+        self.follow[start:] = [leaving[target] for edges in graph.edges for target in edges]
+        return leaving[0]
 
     def _loop(self, body: Regex, after: int) -> int:
         """As `add`, for one or more of `body`. A spare position marks where it may start again."""

@@ -9,27 +9,9 @@ from __future__ import annotations
 from string import Template
 
 from gvm.frontend.source import Span
-from gvm.generators.dfa import Dfa, build_dfa
-from gvm.generators.lex_spec import Dialect, LexRule, LexSpec
-from gvm.generators.output import Output, number_table
-
-# A state is the offset of its row in `moves`. A row has the next state for each class of bytes,
-# and then the outcome if the token ends there: 0 for no match, or 2 more than the rule's number.
-# The outcome 1 is the end of the input.
-_FIRST_RULE = 2
-
-_TABLES = Template("""
-  val moves = Vector.tabulate ($size, fn index =>
-    if index mod $width = $classes then entry index else entry index * $width)
-  val classes = "$class_of_byte"
-  fun move (state, char) =
-    Vector.sub (moves, state + Char.ord (CharVector.sub (classes, Char.ord char)))
-  fun outcome state = Vector.sub (moves, state + $classes)
-  fun isStuck state =
-    let fun from class = class = $classes orelse
-                         Vector.sub (moves, state + class) = 0 andalso from (class + 1)
-    in from 0 end
-""")
+from gvm.generators.lex_spec import Dialect, LexSpec
+from gvm.generators.output import Output
+from gvm.generators.rules import FIRST_RULE
 
 # The buffer always keeps the character before the token, to tell if that starts a line. A token
 # that spans chunks of input is joined only once it is complete, so that its cost is linear.
@@ -66,7 +48,7 @@ _SCANNER = Template("""
         if index < String.size chunk then
           let val next = move (state, CharVector.sub (chunk, index))
           in
-            if next >= $first_accepting then scan (chunk, earlier, next, index + 1, next, index + 1)
+            if accepts next then scan (chunk, earlier, next, index + 1, next, index + 1)
             else if next > 0 then scan (chunk, earlier, next, index + 1, matched, matchStop)
             else finish (chunk, earlier, matched, matchStop)
           end
@@ -77,7 +59,6 @@ _SCANNER = Template("""
               "" => if isEmpty then 1 else finish (chunk, earlier, matched, matchStop)
             | more => scan (more, chunk :: earlier, state, 0, matched, matchStop - index)
           end
-      fun startState () = case !condition of $start_states
       fun text () = String.substring (!buffer, !start, !stop - !start)
       fun position () = !bufferPosition + !start
       fun newlines (index, limit, count) =
@@ -92,7 +73,7 @@ _SCANNER = Template("""
           val () = $before_token
           val index = !stop
           val () = start := index
-          val state = startState ()
+          val state = startState (!condition, fn () => CharVector.sub (!buffer, index - 1) = #"\\n")
           val () = $remember_origin
           val found = scan (!buffer, [], state, index, state, index)
         in
@@ -110,41 +91,35 @@ _REJECT = Template("""
       fun reject rule =
         let
           val limit = !stop
-          fun firstAfter (index, least) =
-            case alternative index of
-              0 => 0
-            | found => if found > least then found else firstAfter (index + 1, least)
-          fun rescan (state, index, best, bestStop) =
+          fun rescan (state, index, best) =
             let
-              val least = if index = limit then rule else 0
-              val found = firstAfter (alternative (state div $width), least)
-              val (best, bestStop) = if found = 0 then (best, bestStop) else (found, index)
+              val best =
+                case List.find (fn found => index < limit orelse found > rule) (outcomes state) of
+                  SOME found => (found, index)
+                | NONE => best
             in
-              if index = limit then (stop := bestStop; best)
-              else rescan (move (state, CharVector.sub (!buffer, index)), index + 1, best, bestStop)
+              if index = limit then best
+              else rescan (move (state, CharVector.sub (!buffer, index)), index + 1, best)
             end
-          val found = rescan (!origin, !start, 0, !start)
+          val (found, foundStop) = rescan (!origin, !start, (0, !start))
         in
-          $after_rejection; found
+          stop := foundStop; $after_rejection; found
         end
 """)
 
 
 def write_lexer(spec: LexSpec, dialect: Dialect) -> Output:
-    starts = [
-        [index for index, rule in enumerate(spec.rules) if _applies(rule, state, at_line_start)]
-        for state in spec.states
-        for at_line_start in (False, True)
-    ]
-    dfa = build_dfa([rule.pattern for rule in spec.rules], starts, spec.separator)
-    output = Output(spec.separator)
+    output = Output(spec.anchor)
     if spec.header is not None:
         output.write(spec.header)
     else:
         output.write("structure ", spec.name or "Mlex")
     output.write(" =\nstruct\nstructure Internal =\nstruct\n  exception LexerError\n")
-    _write_start_states(output, spec, dialect)
-    output.write(_scanner(spec, dialect, dfa), "end\n")
+    output.write("  structure StartStates = struct ", *spec.state_datatype(), " end\n")
+    if not dialect.is_ulex:  # Only ml-ulex makes them constructors.
+        values = " ".join(f"val {name} : StartStates.yystart_state" for name in spec.states)
+        output.write(f"  structure Values : sig {values} end = StartStates\n")
+    output.write(spec.automaton(), _scanner(spec, dialect), "end\n")
     if dialect.is_ulex:
         output.write("open Internal.StartStates\n")
     output.write("structure UserDeclarations =\nstruct\n", spec.declarations.span, "\nend\n")
@@ -154,34 +129,7 @@ def write_lexer(spec: LexSpec, dialect: Dialect) -> Output:
     return output
 
 
-def _applies(rule: LexRule, state: str, at_line_start: bool) -> bool:
-    return (not rule.states or state in rule.states) and (at_line_start or not rule.at_line_start)
-
-
-def _write_start_states(output: Output, spec: LexSpec, dialect: Dialect) -> None:
-    """They are constructors for ml-ulex, and plain values for the other tools."""
-    output.write("  structure StartStates = struct datatype yystart_state = INITIAL")
-    for name in list(spec.states.values())[1:]:
-        output.write(" | ", name)
-    output.write(" end\n")
-    if not dialect.is_ulex:
-        values = " ".join(f"val {name} : StartStates.yystart_state" for name in spec.states)
-        output.write(f"  structure Values : sig {values} end = StartStates\n")
-
-
-def _scanner(spec: LexSpec, dialect: Dialect, dfa: Dfa) -> str:
-    classes = len(dfa.moves[0])
-    width = classes + 1
-    entries = []
-    for row, accepted in zip(dfa.moves, dfa.accepted, strict=True):
-        entries += [*row, accepted[0] + _FIRST_RULE if accepted else 0]
-    tables = number_table("entry", entries) + _TABLES.substitute(
-        size=len(entries),
-        width=width,
-        classes=classes,
-        class_of_byte="".join(f"\\{each:03}" for each in dfa.class_of_byte),
-    )
-
+def _scanner(spec: LexSpec, dialect: Dialect) -> str:
     # ml-ulex gives the line on which the token starts. The others add the token's own newlines.
     before_token = after_token = after_rejection = "()"
     if spec.mentions("yylineno") and dialect.is_ulex:
@@ -189,42 +137,18 @@ def _scanner(spec: LexSpec, dialect: Dialect, dfa: Dfa) -> str:
     elif spec.mentions("yylineno"):
         after_token = "lineno := newlines (!start, !stop, !lineno)"
         after_rejection = "lineno := !lineno - newlines (!stop, limit, 0)"
-
     reject, remember_origin = "fun reject (_ : int) = 0", "()"
     if spec.mentions("REJECT"):
-        tables += number_table("alternative", _alternatives(dfa))
-        reject = _REJECT.substitute(width=width, after_rejection=after_rejection)
+        reject = _REJECT.substitute(after_rejection=after_rejection)
         remember_origin = "origin := state"
-
-    start_states = []
-    for index, name in enumerate(spec.states):
-        within_line, at_line_start = (width * each for each in dfa.starts[2 * index :][:2])
-        choice = str(within_line)
-        if at_line_start != within_line:
-            test = 'CharVector.sub (!buffer, !start - 1) = #"\\n"'
-            choice = f"if {test} then {at_line_start} else {within_line}"
-        start_states.append(f"StartStates.{name} => {choice}")
-
-    return tables + _SCANNER.substitute(
+    return _SCANNER.substitute(
         chunk=4096 if dialect.is_ulex else 1024,
         stops_early="false" if dialect.is_ulex else "true",
-        first_accepting=width * sum(not accepted for accepted in dfa.accepted),
-        start_states=" | ".join(start_states),
         before_token=before_token,
         after_token=after_token,
         remember_origin=remember_origin,
         reject=reject,
     )
-
-
-def _alternatives(dfa: Dfa) -> list[int]:
-    """For each state, the index in this same table of its outcomes, which end with a 0."""
-    indexes: list[int] = []
-    outcomes: list[int] = []
-    for accepted in dfa.accepted:
-        indexes.append(len(dfa.accepted) + len(outcomes))
-        outcomes += [*(rule + _FIRST_RULE for rule in accepted), 0]
-    return indexes + outcomes
 
 
 def _write_actions(output: Output, spec: LexSpec, dialect: Dialect) -> None:
@@ -255,7 +179,7 @@ fun makeLexer {parameter} =
         output.write("    let fun continue () = yyaction (yynext ())\n")
     output.write("    and yyaction yyrule : lexresult =\n      case yyrule of\n")
     output.write(f"        1 => eof {'()' if spec.argument is None else 'yyarg'}\n")
-    for number, rule in enumerate(spec.rules, _FIRST_RULE):
+    for number, rule in enumerate(spec.rules, FIRST_RULE):
         output.anchor = rule.span
         output.write(f"      | {number} => let")
         if "yytext" in rule.action.words:
@@ -265,7 +189,7 @@ fun makeLexer {parameter} =
         if "REJECT" in rule.action.words:
             output.write(f" fun REJECT () = yyaction (yyreject {number})")
         output.write(" in ", rule.action.span, " : ", result_type, " end\n")
-    output.anchor = spec.separator
+    output.anchor = spec.anchor
     output.write("      | _ => yyfail ()\n")
     if spec.argument is not None:
         output.write("    in continue () end\n")

@@ -114,6 +114,10 @@ class Reader:
         self.start()
         return self.match(_NAME)
 
+    def optional_string(self) -> Span | None:
+        self.start()
+        return self.match(_STRING)
+
     def name(self, wanted: str = "a name") -> Span:
         name = self.optional_name()
         if name is None:
@@ -141,12 +145,14 @@ class Reader:
                 return Code(self.since(start), words)
         raise error(Span(self.source, start, start + 1), "this parenthesis is never closed")
 
-    def code_until(self, *enders: bytes) -> Code:
-        """SML code, up to the end of the file or a token that begins with one of `enders`."""
+    def code_until(self, *enders: bytes, stop: re.Pattern[bytes] | None = None) -> Code:
+        """SML code, up to the end of the file, or a token where one of `enders` or `stop` is."""
         start = end = self.start()
         words = []
         remaining = self._words()
         while not self.at_end() and not self.at(*enders):
+            if stop is not None and stop.match(self.data, self.offset):
+                break
             words.append(next(remaining))
             end = self.offset
         return Code(Span(self.source, start, end), words)

@@ -46,5 +46,14 @@ class Repeat(Regex):
         self.depth = 1 + body.depth
 
 
-def byte_range(first: int, last: int) -> int:
+class Graph(Regex):
+    """An automaton that stands for an expression. It starts in state 0."""
+
+    def __init__(self, edges: list[dict[int, int]], accepting: set[int]) -> None:
+        self.edges = edges  # By state: for each target, the set of bytes that lead there.
+        self.accepting = accepting
+        self.size = 1 + sum(map(len, edges))
+
+
+def code_range(first: int, last: int) -> int:
     return (2 << last) - (1 << first)

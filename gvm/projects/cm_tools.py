@@ -15,7 +15,7 @@ from gvm.frontend.source import Source, Span
 from gvm.projects.cm_anchors import Anchors, Bound
 from gvm.projects.cm_syntax import Member, Options
 from gvm.projects.context import Context
-from gvm.projects.generated import GRAMMAR, LEXER
+from gvm.projects.generated import CM_LEXER
 from gvm.projects.words import Word
 
 _SUFFIXES = {
@@ -63,10 +63,10 @@ class Tools:
         self._classes: dict[str, Callable[[str, Span, Options], Expansion]] = {
             "sml": self._sml,
             "cm": self.library,
-            "mllex": self._lexer,
-            "mlyacc": self._parser,
-            "ml-ulex": self._by_command("ml-ulex"),
-            "ml-antlr": self._by_command("ml-antlr"),
+            "mllex": self._generator(CM_LEXER),
+            "mlyacc": self._generator("ml-yacc"),
+            "ml-ulex": self._generator("ml-ulex"),
+            "ml-antlr": self._generator("ml-antlr"),
             "mlburg": self._burg,
             "dir": self._directory,
             "make": self._make,
@@ -123,21 +123,15 @@ class Tools:
             bound[anchor.path()] = self.locate(value)
         return [LibraryMember(path, span, bound)]
 
-    def _lexer(self, path: str, span: Span, options: Options) -> Expansion:
-        made = self._context.sources.generate(LEXER, path, span)
-        return [_source_member(made[".sml"], path, options)]
-
-    def _parser(self, path: str, span: Span, options: Options) -> Expansion:
-        made = self._context.sources.generate(GRAMMAR, path, span)
-        return [
-            _source_member(made[".sig"], path, options.named("sigoptions")),
-            _source_member(made[".sml"], path, options.named("smloptions")),
-        ]
-
-    def _by_command(self, command: str) -> Callable[[str, Span, Options], Expansion]:
+    def _generator(self, tool: str) -> Callable[[str, Span, Options], Expansion]:
         def expand(path: str, span: Span, options: Options) -> Expansion:
-            self._update(f"{command} {self._argument(path)}", path, path + ".sml", span)
-            return [_source_member(self._files.read(path + ".sml", span), path, options)]
+            sources = self._context.sources.generate(tool, path, span).sources
+            if ".sig" not in sources:
+                return [_source_member(sources[".sml"], path, options)]
+            return [
+                _source_member(sources[".sig"], path, options.named("sigoptions")),
+                _source_member(sources[".sml"], path, options.named("smloptions")),
+            ]
 
         return expand
 

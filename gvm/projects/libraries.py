@@ -9,7 +9,10 @@ from gvm.projects.files import Files
 
 FOLDER = os.path.join(gvm.__path__[-1], "lib")
 BASIS = "basis/basis"
-PARSER_LIBRARY = os.path.join(FOLDER, "mlyacc-lib", "mlyacc-lib.mlb")
+GENERATOR_LIBRARIES = {
+    "ml-yacc": os.path.join(FOLDER, "mlyacc-lib", "mlyacc-lib.mlb"),
+    **dict.fromkeys(("ml-ulex", "ml-antlr"), os.path.join(FOLDER, "mllpt-lib", "mllpt-lib.mlb")),
+}
 
 _SMLNJ_LIB = """
     Util/smlnj-lib Controls/controls-lib HashCons/hash-cons-lib HTML/html-lib HTML4/html4-lib

@@ -10,7 +10,7 @@ from gvm.program import CompileOptions
 from gvm.projects import built_in
 from gvm.projects.context import Context
 from gvm.projects.files import file_name
-from gvm.projects.generated import GRAMMAR, kind_of
+from gvm.projects.generated import tool_for
 from gvm.projects.steps import SUCCESSOR_ML, BuiltInLibrary, Bundle, Code, Step, Unparsed
 
 TYPE_CHECKING = False
@@ -57,8 +57,8 @@ class Loader(Context):
         """Each project file is loaded once; a source file, as often as it is named."""
         if path.lower().endswith(".cm"):
             return self._cm().make(path, asker)
-        if (kind := kind_of(path)) is not None:
-            return self._generated(kind, path, asker, fixities, annotations)
+        if (tool := tool_for(path)) is not None:
+            return self._generated(tool, path, asker, fixities, annotations)
         if library := built_in.library_at(path):
             bundle = Bundle()
             bundle.steps.append(BuiltInLibrary(library))
@@ -75,19 +75,20 @@ class Loader(Context):
 
     def _generated(
         self,
-        kind: str,
+        tool: str,
         path: str,
         asker: Span | None,
         fixities: dict[str, int],
         annotations: dict[str, str],
     ) -> Bundle:
-        """A grammar brings its library with it, since a plain file has no way to name that."""
-        bundle = Bundle()
-        if kind == GRAMMAR:
-            from gvm.projects.libraries import PARSER_LIBRARY
+        """The output brings its library with it, since a plain file has no way to name that."""
+        from gvm.projects.libraries import GENERATOR_LIBRARIES
 
-            bundle.add(self.file(PARSER_LIBRARY, asker, {}, {}))
-        for source in self.sources.generate(kind, path, asker).values():
+        bundle = Bundle()
+        generated = self.sources.generate(tool, path, asker)
+        if generated.tool in GENERATOR_LIBRARIES:
+            bundle.add(self.file(GENERATOR_LIBRARIES[generated.tool], asker, {}, {}))
+        for source in generated.sources.values():
             bundle.add(self._code(source, fixities, annotations))
         return bundle
 

@@ -115,7 +115,7 @@ def test_the_automaton_matches_what_pythons_expressions_do(seed):
     patterns = [random_regex(chance, 4) for _ in range(25)]
     text = DECLARATIONS + "%%\n" + "".join(f"{pattern} => (());" for pattern in patterns)
     spec = parse_lex(Source("f", text.encode()), DIALECTS["ml-lex"])
-    dfa = build_dfa([rule.pattern for rule in spec.rules], [list(range(25))], spec.separator)
+    dfa = build_dfa([rule.pattern for rule in spec.rules], [list(range(25))], spec.anchor)
     for length in range(6):
         for letters in itertools.product("ab\n", repeat=length):
             state, word = dfa.starts[0], "".join(letters)
@@ -135,7 +135,7 @@ def test_the_automaton_matches_what_pythons_expressions_do(seed):
         ('%%\na => ("x);\n', "f:4:7: error: this string is never closed"),
         ("%%\n[z-a] => (1);", "f:4:2: error: this range runs backwards"),
         ('%%\n"ab => (1);\n', 'f:4:1: error: the line ends before this `"`'),
-        ("%%\na/b => (1);", "f:4:2: error: ML-Lex has no lookahead"),
+        ("%%\na/b => (1);", "f:4:2: error: there is no lookahead"),
         ("%%\n\\300 => (1);", "f:4:1: error: a character's code is at most 255"),
         ("%%\na\xa0=> (1);", "f:4:2: error: this is a no-break space"),
         ("%fast\n%%", "f:3:1: error: unknown directive `%fast`"),

@@ -13,17 +13,25 @@ from gvm.frontend.diagnostics import StaticError
 from gvm.frontend.source import Source, Span
 from gvm.generators import generate
 
-EXAMPLE = Path(__file__).resolve().parents[2] / "examples/grammar"
+ROOT = Path(__file__).resolve().parents[2]
 WORDS = rb"""%% %s %arg %header %term %nonterm %left %nonassoc %prec %start %eop %value %change
-    %subst %pure %posarg of for < > { } {2,3} [ ] [^ ^ $ \ \h \999 " ? + REJECT exp EOF""".split()
-SUBJECTS = [("calc.grm", "ml-yacc"), ("calc.lex", "ml-lex"), ("calc.lex", "ml-ulex-lex-mode")]
+    %subst %pure %posarg of for < > { } {2,3} [ ] [^ ^ $ \ \h \999 " ? + REJECT exp EOF
+    %try %where %tokens %let %defs <<EOF>> ~ & @ \u1234""".split()
+SUBJECTS = {
+    "ml-yacc": ROOT / "examples/grammar/calc.grm",
+    "ml-lex": ROOT / "examples/grammar/calc.lex",
+    "ml-ulex-lex-mode": ROOT / "examples/grammar/calc.lex",
+    "ml-ulex": ROOT / "tests/generators/lpt/words.lex",
+    "ml-antlr": ROOT / "tests/generators/lpt/sums.grm",
+}
 
 
 def try_seed(seed):
     """Whether the mutant was accepted."""
     chance = random.Random(seed)
-    name, tool = chance.choice(SUBJECTS)
-    source = Source(name, mutate((EXAMPLE / name).read_bytes(), chance, WORDS * 3))
+    tool, path = chance.choice(list(SUBJECTS.items()))
+    name = path.name
+    source = Source(name, mutate(path.read_bytes(), chance, WORDS * 3))
     diagnostics, outputs = [], {}
     try:
         outputs = generate(tool, source, diagnostics.append)
