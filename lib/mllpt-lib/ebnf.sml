@@ -10,7 +10,8 @@ struct
       val (left, right) = S.getSpan stream
       fun loop (values, right, stream) =
         if wanted stream then
-          let val (value, (_, right), rest) = parse stream in loop (value :: values, right, rest) end
+          let val (value, (_, right), rest) = parse stream
+          in loop (value :: values, right, rest) end
         else (rev values, (left, right), stream)
     in
       loop ([], right, stream)

@@ -71,7 +71,7 @@ struct
     let val handler = {get = get, put = put, furthest = ref ~1, limit = ref 0}
     in (handler, look handler) end
 
-  (* Each edit at a point: what it is, the point's new contents, and whether it involves a keyword. *)
+  (* Each edit at a point: what it is, the point's new contents, and whether it has a keyword. *)
   fun edits (Point {index, source, lexer, ...}, known as (token, span as (left, _), rest)) =
     let
       val others = List.filter (not o Tok.isEOF) Tok.allToks
@@ -122,9 +122,9 @@ struct
               let
                 val original = !next
                 val gained = (next := SOME edited; gain () before next := original)
+                val least = if hasKeyword then leastKeywordGain else leastGain
               in
-                if gained > most andalso gained >= (if hasKeyword then leastKeywordGain else leastGain)
-                then (gained, SOME (stream, action, edited))
+                if gained > most andalso gained >= least then (gained, SOME (stream, action, edited))
                 else best
               end
           fun tryAt (stream, best) = foldl (try stream) best (edits (stream, read stream))
@@ -146,8 +146,8 @@ struct
                   let val repair = (getPos stream, action)
                   in next := SOME edited; run (repair :: repairs) end
               | NONE =>
-                  ( put initial
-                  ; (NONE, source, rev ((getPos culprit, FailureAt (#1 (read culprit))) :: repairs)) )
+                  let val failure = (getPos culprit, FailureAt (#1 (read culprit)))
+                  in put initial; (NONE, source, rev (failure :: repairs)) end
             end
     in
       run []

@@ -58,7 +58,7 @@ struct
       else add map (position, {fileName = fileName, lineNo = lineNo + 1, colNo = 0})
     end
 
-  (* A scanner may have looked past the position. It marks those lines again when it reaches them. *)
+  (* A scanner may have looked past the position. It marks those lines again when it gets there. *)
   fun resynch (map as {count, ...} : sourcemap) (mark as (position, _)) =
     if !count > 1 andalso #1 (lastMark map) > position then (count := !count - 1; resynch map mark)
     else add map mark

@@ -1,4 +1,4 @@
-(* The LR driver. It remembers where it stood after its last few shifts, for `Repair` to go back to. *)
+(* The LR driver. It remembers where it stood after its last shifts, for `Repair` to go back to. *)
 structure LrParser : LR_PARSER =
 struct
   structure Stream = Stream
@@ -40,7 +40,7 @@ struct
         let
           val kept = length points
 
-          (* `recent` and `older` hold the last points: when `recent` is full it replaces `older`. *)
+          (* `recent` and `older` hold the last points. A full `recent` replaces `older`. *)
           fun step (stack, input as (TOKEN (term, value as (_, left, _)), rest),
                     recent, room, older, count) =
             case action table (top stack, term) of

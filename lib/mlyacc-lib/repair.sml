@@ -10,12 +10,12 @@ struct
   (* The most tokens that one repair deletes. *)
   val longestDeletion = 3
 
-  (* Inserting a keyword changes a program's meaning so much that it must gain this many more tokens. *)
+  (* A keyword changes the meaning so much that inserting one must gain this many more tokens. *)
   val keywordPenalty = 3
 
-  (* `shifts (stack, input, most)` tells how many tokens the parser would shift, and whether it would
-     accept. It stops at `most`, unless that is negative. The result has the message, its positions,
-     the age of the point that is edited, and that point's new input. *)
+  (* `shifts (stack, input, most)` tells how many tokens the parser would shift, and whether it
+     would accept. It stops at `most`, unless that is negative. The result has the message, its
+     positions, the age of the point that is edited, and that point's new input. *)
   fun choose {points, shifts, lookahead, ec} =
     let
       val {is_keyword, noShift, preferred_change, errtermvalue, showTerminal, terms, error = _} = ec
@@ -57,7 +57,8 @@ struct
           fun change (old, new) =
             case match (old, left, Stream.cons input) of
               SOME (right, rest) =>
-                try point {old = old, new = new, rest = rest, at = right, left = left, right = right}
+                try point {old = old, new = new, rest = rest, at = right, left = left,
+                           right = right}
             | NONE => ()
         in
           app change preferred_change

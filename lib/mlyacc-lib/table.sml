@@ -1,4 +1,4 @@
-(* LR tables. Each state's lists are spread into arrays, so that a step of the parser never searches. *)
+(* LR tables. Each state's lists are spread into arrays, so that the parser never searches. *)
 structure LrTable : LR_TABLE =
 struct
   datatype ('a, 'b) pairlist = EMPTY | PAIR of 'a * 'b * ('a, 'b) pairlist

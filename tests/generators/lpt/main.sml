@@ -15,7 +15,8 @@ struct
       print (String.concatWith "; " (getOpt (Option.map show result, "none") :: notes) ^ "\n")
     end
 
-  val () = app run ["let x = 2 in (x + (x!)) + x, 7, 8 !", "(1 + 2, 3, 4", "1 + + 2 + 3", "in in in"]
+  val () =
+    app run ["let x = 2 in (x + (x!)) + x, 7, 8 !", "(1 + 2, 3, 4", "1 + + 2 + 3", "in in in"]
   val (value, _, _, _) =
     Parser.parseatom (SumsLex.lex (AntlrStreamPos.mkSourcemap ())) [("y", 5)] (streamOf "y + 1")
   val () = print (Int.toString (valOf value) ^ "\n")

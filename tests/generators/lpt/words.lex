@@ -8,7 +8,8 @@
 <INITIAL> \"       => (YYBEGIN STRING; continue ());
 <STRING> \"        => (YYBEGIN INITIAL; prefix ^ "string");
 <STRING> .         => (continue ());
-<INITIAL> [é\u2200-\U0001F600]+ => (show (length yyunicode) ^ "/" ^ show (Substring.size yysubstr));
+<INITIAL> [é\u2200-\U0001F600]+
+  => (show (length yyunicode) ^ "/" ^ show (Substring.size yysubstr));
 <INITIAL> {digit}+ & ~(0 .*) => (if yytext = "77" then REJECT () else "n" ^ yytext);
 <INITIAL> ^"#"     => (calls := !calls + 1; "call" ^ show (!calls));
 <STRING> <<EOF>>   => (YYBEGIN INITIAL; "unclosed");
