@@ -40,7 +40,7 @@ _AT_TOP_LEVEL = (
     "smlnj-lib/PP/pp-lib.mlb",
     "smlnj-lib/RegExp/regexp-lib.mlb",
 )
-LIBRARIES = _AT_TOP_LEVEL
+LIBRARIES = (*_AT_TOP_LEVEL, "mlyacc-lib/mlyacc-lib.mlb", "mllpt-lib/mllpt-lib.mlb")
 
 # How many serial numbers and ticks of the clock are set aside after those of the Basis. A library's
 # types must count as older than all of the program's, however late they are made.

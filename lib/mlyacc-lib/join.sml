@@ -1,9 +1,9 @@
 (* Joins a generated lexer and grammar with the driver, to make a parser. *)
-functor JoinGrammar
+functor JoinGrammar_
   (structure ParserData : PARSER_DATA
    structure LrParser : LR_PARSER
    sharing ParserData.LrTable = LrParser.LrTable
-   sharing ParserData.Token = LrParser.Token) : JOINED_PARSER =
+   sharing ParserData.Token = LrParser.Token) : JOINED_PARSER_ =
 struct
   structure Token = ParserData.Token
   structure Stream = LrParser.Stream
@@ -39,7 +39,7 @@ functor Join
    sharing type Lex.UserDeclarations.pos = ParserData.pos
    sharing type Lex.UserDeclarations.token = ParserData.Token.token) : PARSER =
 struct
-  structure Joined = JoinGrammar (structure ParserData = ParserData structure LrParser = LrParser)
+  structure Joined = JoinGrammar_ (structure ParserData = ParserData structure LrParser = LrParser)
   open Joined
   fun makeLexer input = Stream.streamify (Lex.makeLexer input)
 end
@@ -54,7 +54,7 @@ functor JoinWithArg
    sharing type Lex.UserDeclarations.pos = ParserData.pos
    sharing type Lex.UserDeclarations.token = ParserData.Token.token) : ARG_PARSER =
 struct
-  structure Joined = JoinGrammar (structure ParserData = ParserData structure LrParser = LrParser)
+  structure Joined = JoinGrammar_ (structure ParserData = ParserData structure LrParser = LrParser)
   open Joined
   type lexarg = Lex.UserDeclarations.arg
   fun makeLexer input argument = Stream.streamify (Lex.makeLexer input argument)

@@ -1,10 +1,10 @@
-(* The LR driver. It remembers where it stood after its last shifts, for `Repair` to go back to. *)
+(* The LR driver. It remembers where it stood after its last shifts, for `Repair_` to go back to. *)
 structure LrParser : LR_PARSER =
 struct
   structure Stream = Stream
   structure LrTable = LrTable
-  structure Token = Token
-  open LrTable Token
+  structure Token = Token_
+  open LrTable Token_
 
   exception ParseError
 
@@ -60,7 +60,7 @@ struct
           and recover (term, position, history, grown) =
             let val window = List.take (history, kept + grown)
             in
-              case Repair.choose {points = window, shifts = shifts, ec = ec,
+              case Repair_.choose {points = window, shifts = shifts, ec = ec,
                                   lookahead = Int.max (lookahead, 0)} of
                 SOME {message, left, right, age, input} =>
                   ( error (message, left, right)

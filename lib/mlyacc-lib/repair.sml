@@ -3,9 +3,9 @@
 
    A point is where the parser stood just after a shift: its stack, its next token and the stream
    after that. Points are listed newest first, so the first holds the token that was refused. *)
-structure Repair =
+structure Repair_ =
 struct
-  open LrTable Token
+  open LrTable Token_
 
   (* The most tokens that one repair deletes. *)
   val longestDeletion = 3

@@ -112,7 +112,7 @@ sig
 end
 
 (* What PARSER and ARG_PARSER have in common. *)
-signature JOINED_PARSER =
+signature JOINED_PARSER_ =
 sig
   structure Token : TOKEN
   structure Stream : STREAM
@@ -129,13 +129,13 @@ end
 
 signature PARSER =
 sig
-  include JOINED_PARSER
+  include JOINED_PARSER_
   val makeLexer : (int -> string) -> (svalue, pos) Token.token Stream.stream
 end
 
 signature ARG_PARSER =
 sig
-  include JOINED_PARSER
+  include JOINED_PARSER_
   type lexarg
   val makeLexer : (int -> string) -> lexarg -> (svalue, pos) Token.token Stream.stream
 end

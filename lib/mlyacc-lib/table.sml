@@ -57,7 +57,7 @@ struct
     end
 end
 
-structure Token : TOKEN =
+structure Token_ : TOKEN =
 struct
   structure LrTable = LrTable
   datatype ('value, 'pos) token = TOKEN of LrTable.term * ('value * 'pos * 'pos)
