@@ -94,8 +94,10 @@ def _read(path: str) -> bytes:
         return file.read()
 
 
-def library_at(path: str) -> str | None:
+def library_at(path: str, has_other_int: bool = False) -> str | None:
     """The member of LIBRARIES that lies at `path`, if any."""
+    if has_other_int and os.path.basename(path) == "mlyacc-lib.mlb":
+        return None  # Programs give it arrays of its numbers, so it must be compiled with theirs.
     for library in LIBRARIES:
         if os.path.basename(library) == os.path.basename(path):
             is_same = os.path.realpath(path) == os.path.realpath(os.path.join(FOLDER, library))

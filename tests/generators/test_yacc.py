@@ -32,6 +32,11 @@ def test_the_example_repairs_errors_and_then_runs_its_actions(backend, tmp_path)
     assert len(list(tmp_path.iterdir())) == 4
 
 
+def test_another_default_type(tmp_path):
+    result = run_files(tmp_path, example_files(), "--default-type=int32", stdin=INPUT)
+    assert result == (0, OUTPUT, "")
+
+
 def test_files_as_windows_saves_them_and_a_failed_repair(tmp_path):
     files = {
         name: "\ufeff(* caf\xe9 *)" + text.rstrip().replace("\n", "\r\n")
