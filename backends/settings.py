@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
+from gvm.backends.memory import available_memory
 from gvm.gc import registry
 
 TYPE_CHECKING = False
@@ -24,21 +23,8 @@ _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 MIN_SIZE = 1 << 10
 MAX_SIZE = 1 << 40
 
-
-def _memory() -> int:
-    """The machine's, or that of the Linux container around this process; in whole mebibytes."""
-    size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        try:
-            with open(f"/sys/fs/cgroup/{name}", "rb") as file:
-                size = min(size, int(file.read()))
-        except (OSError, ValueError):  # No container, or one whose limit is "max".
-            pass
-    return size >> 20 << 20
-
-
 # Runaway programs should meet these limits before the system starts to swap or to kill.
-_MEMORY = _memory()
+_MEMORY = available_memory() >> 20 << 20
 DEFAULT_MAX_HEAP = min(4 << 30, _MEMORY // 2)
 DEFAULT_MAX_STACK = min(1 << 30, _MEMORY // 4)
 

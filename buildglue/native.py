@@ -20,6 +20,7 @@ _EXECUTABLES_ONLY = "runtime/native/"
 # For an extension in each folder, the folders whose native code and declarations it may use.
 _LAYERS = {
     "gc": ("gc",),
+    "runtime": ("gc", "runtime"),
     "vm": ("gc", "runtime", "vm"),
     "ffi": ("gc", "runtime", "vm", "ffi"),
     "frontend": ("frontend",),

@@ -9,6 +9,7 @@ import sys
 import gvm
 from gvm.backends.settings import TARGET_MODULES
 from gvm.cli import signals, terminal
+from gvm.cli.environment import undo_locale_coercion
 from gvm.cli.options import UsageError, parse_command_line
 from gvm.gc.registry import CollectorError
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 
 def main() -> NoReturn:
+    undo_locale_coercion()
     try:
         status = execute(sys.argv[1:])
     except KeyboardInterrupt:

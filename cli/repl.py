@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import signal
-import sys
 
 import gvm
 from gvm.cli import terminal
 from gvm.cli.options import Options
+from gvm.cli.repl_input import SharedInput
 from gvm.cli.repl_state import Repl
 from gvm.toplevel.scanning import Splitter, first_word, split_inputs
 
@@ -21,14 +21,17 @@ _SHORT_INPUT = 2000
 def repl(options: Options) -> int:
     loop = Repl(options)
     signal.signal(signal.SIGINT, loop.note_interrupt)
+    source = SharedInput()
     try:
         if options.files:
-            loop.evaluator.load(options.files)
+            with source.lent_to(loop):
+                loop.evaluator.load(options.files)
         if os.isatty(0) and os.isatty(1) and os.environ.get("TERM", "dumb") != "dumb":
             _edit(loop)
         else:
-            _read_plainly(loop)
-        loop.evaluator.finish()
+            _read_plainly(loop, source)
+        with source.lent_to(loop):
+            loop.evaluator.finish()
     except SystemExit as end:
         return int(end.code or 0)
     return 0
@@ -51,20 +54,21 @@ def _edit(loop: Repl) -> None:
                 loop.extensible = each if can_grow else ""
 
 
-def _read_plainly(loop: Repl) -> None:
+def _read_plainly(loop: Repl, source: SharedInput) -> None:
     splitter = Splitter()
     next_parse = 0
     while not loop.is_finished:
         if os.isatty(0):
             terminal.write((PROMPT if splitter.is_blank else CONTINUATION).encode())
-        line = _read_line()
+        line = source.read_line()
         if loop.is_interrupted:
             loop.is_interrupted = False
             splitter = Splitter()
         if not line:
             break
         if splitter.is_idle() and is_command(line):
-            _command(loop, line)
+            with source.lent_to(loop):
+                _command(loop, line)
             splitter.take()
             continue
         inputs = splitter.feed(line)
@@ -74,13 +78,14 @@ def _read_plainly(loop: Repl) -> None:
             if not inputs and not loop.evaluator.is_incomplete(splitter.pending()):
                 inputs.append(splitter.take())
         for each in inputs:
-            _enter(loop, each)
+            _enter(loop, source, each)
     if not loop.is_finished and splitter.size:
-        _enter(loop, splitter.pending())
+        _enter(loop, source, splitter.pending())
 
 
-def _enter(loop: Repl, text: str) -> None:
-    loop.evaluate(text)
+def _enter(loop: Repl, source: SharedInput, text: str) -> None:
+    with source.lent_to(loop):
+        loop.evaluate(text)
     loop.is_interrupted = False
 
 
@@ -93,12 +98,3 @@ def _command(loop: Repl, text: str) -> None:
 
 def is_command(text: str) -> bool:
     return text.lstrip().startswith(":")
-
-
-def _read_line() -> str:
-    try:
-        line = sys.stdin.buffer.readline() if sys.stdin else b""
-    except OSError as error:
-        terminal.report(f"error: cannot read standard input: {error.strerror}")
-        raise SystemExit(1) from None
-    return line.decode(errors="surrogateescape").removeprefix("\ufeff")

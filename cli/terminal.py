@@ -47,7 +47,12 @@ def write_error(data: bytes) -> None:
 def _write_all(descriptor: int, data: bytes) -> None:
     rest = memoryview(data)
     while rest:
-        rest = rest[os.write(descriptor, rest) :]
+        try:
+            rest = rest[os.write(descriptor, rest) :]
+        except BlockingIOError:  # Whoever shares the descriptor has set it not to block.
+            import select
+
+            select.select([], [descriptor], [])
 
 
 def _coloured(message: str) -> str:

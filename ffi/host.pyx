@@ -23,10 +23,10 @@ from gvm.gc.collector cimport Heap
 from gvm.gc.heap cimport gvm_heap_survived
 from gvm.gc.value cimport FAILED, REF, fields_of, is_handle, make_int, unlikely
 from gvm.vm.interpreter.fusing cimport gvm_interrupt, gvm_undo_interrupt
-from gvm.runtime.platform.host cimport STANDARD_ERROR, STANDARD_OUTPUT, Host, host_of
+from gvm.runtime.platform.interface cimport STANDARD_ERROR, STANDARD_OUTPUT, Platform
 from gvm.runtime.roots cimport NO_ROOT, add_root, drop_root
 from gvm.runtime.runtime cimport EXITED, FINISHED, INTERRUPTED, Runtime, fail, new_small
-from gvm.runtime.primitives.system cimport gvm_system_flush
+from gvm.runtime.primitives.system cimport gvm_system_flush, platform_of
 from gvm.vm.interpreter.reentry cimport gvm_apply
 from gvm.vm.interpreter.state cimport State
 
@@ -99,7 +99,7 @@ cdef class HostMachine(Machine):
         self.decoders = [_Decoder("surrogateescape") for _ in range(STANDARD_ERROR + 1)]
         self.m.margin = LARGEST_MARGIN
         self.m.rt.embedder = <void*>self
-        self.m.rt.write_to_host = write_to_host
+        platform_of(&self.m.rt).write_standard = write_to_host
         self.m.rt.heap.review_weak_handles = review_keys
 
     def __dealloc__(self):
@@ -183,11 +183,11 @@ cdef class HostMachine(Machine):
         return dead
 
     cdef void flush(self) noexcept:
-        cdef Host* host = host_of(&self.m.rt)
+        cdef Platform* platform = platform_of(&self.m.rt)
         if not self.m.rt.interrupted and (
-            host.channel_count > STANDARD_ERROR + 1
-            or host.channels[<int>STANDARD_OUTPUT].used
-            or host.channels[<int>STANDARD_ERROR].used
+            platform.channel_count > STANDARD_ERROR + 1
+            or platform.channels[<int>STANDARD_OUTPUT].output.used
+            or platform.channels[<int>STANDARD_ERROR].output.used
         ):
             self.write_error = self.write_error or gvm_system_flush(&self.m.rt)
 
@@ -340,9 +340,9 @@ cdef void review_keys(Heap* heap) noexcept nogil:
             (<HostMachine>machine).has_dead_keys = True
 
 
-cdef int write_to_host(Runtime* rt, int descriptor, const char* text, size_t count) noexcept nogil:
+cdef int write_to_host(void* rt, int descriptor, const char* text, size_t count) noexcept nogil:
     with gil:
-        return write_text(<HostMachine>rt.embedder, descriptor, text, count)
+        return write_text(<HostMachine>(<Runtime*>rt).embedder, descriptor, text, count)
 
 
 cdef int write_text(HostMachine machine, int descriptor, const char* data, size_t count) noexcept:
@@ -352,6 +352,8 @@ cdef int write_text(HostMachine machine, int descriptor, const char* data, size_
         stream = sys.stdout if descriptor == STANDARD_OUTPUT else sys.stderr
         if stream is not None:
             write_to_stream(stream, machine.decoders[descriptor].decode(data[:count]))
+            if hasattr(stream, "flush"):
+                stream.flush()
         return 0
     except BaseException as error:
         machine.pending = error

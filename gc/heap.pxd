@@ -49,6 +49,7 @@ cdef extern void gvm_heap_close(Heap* heap) noexcept nogil
 
 # Makes `top + words <= limit`. False if the heap is full, which leaves it whole and usable.
 cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil
+# It reviews weak handles even if the collector frees nothing.
 cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil
 
 # Call before a store for which `needs_barrier`. It never collects.

@@ -5,9 +5,11 @@ from libc.stdio cimport fprintf, snprintf, stderr
 from libc.stdlib cimport calloc, exit, free, realloc
 from libc.string cimport memset, strcmp
 
+from gvm.gc.bitmap cimport Card, has_bit
 from gvm.gc.collector cimport CONTRACT_VERSION, Collector, Heap, RootWalker, Usage
+from gvm.gc.marking cimport mark_reachable
 from gvm.gc.region cimport resize_region
-from gvm.gc.value cimport Index, Value, is_handle
+from gvm.gc.value cimport Index, Value, index_of, is_handle
 from gvm.gc.inspect.verifier cimport Verdict, gvm_verify_heap
 
 cdef extern const Collector* gvm_arena_collector() noexcept nogil
@@ -36,6 +38,7 @@ cdef struct Ledger:
     uint64_t allocated_at_last_full
     int futile_run
     bint is_collecting
+    Card* marks  # While weak handles are reviewed for a collector that never traces.
 
     uint64_t stress_work
     uint64_t next_stress_at  # In allocated bytes.
@@ -256,7 +259,20 @@ cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil:
     return found
 
 
+cdef void review_without_collecting(Heap* heap) noexcept nogil:
+    """A collector may free nothing, but an unreachable file must still be closed."""
+    cdef Ledger* ledger = ledger_of(heap)
+    ledger.marks = <Card*>calloc((heap.capacity >> 6) + 1, sizeof(Card))
+    if ledger.marks != NULL:
+        mark_reachable(heap, ledger.marks)
+        heap.review_weak_handles(heap)
+    free(ledger.marks)
+    ledger.marks = NULL
+
+
 cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil:
+    if heap.collector.collect == NULL and heap.review_weak_handles != NULL:
+        review_without_collecting(heap)
     take_buffer(heap)
     collect(heap, 0, True)
     tell_observer(heap, 0, True)
@@ -273,7 +289,10 @@ cdef extern void gvm_heap_bulk_barrier(Heap* heap, Index first, Index count) noe
 
 
 cdef extern bint gvm_heap_survived(Heap* heap, Value* slot) noexcept nogil:
-    return not is_handle(slot[0]) or heap.collector.survived(heap, slot)
+    cdef Card* marks = ledger_of(heap).marks
+    if not is_handle(slot[0]):
+        return True
+    return has_bit(marks, index_of(slot[0])) if marks else heap.collector.survived(heap, slot)
 
 
 cdef extern bint gvm_heap_is_collecting(Heap* heap) noexcept nogil:

@@ -51,14 +51,14 @@ cdef struct Runtime:
     Status failure
     int exit_code
     bint interrupted  # Set by a signal handler or another thread; long primitives poll it.
-    void* system  # Open files and the command line.
+    void* system  # Its `Platform`: open files and the command line.
     Roots held
     Roots kept
     void* links  # The C functions that were imported; see foreign.pxd.
-    # NULL unless Python embeds the machine. The last takes standard output and error.
+    void* watches  # See weak.pxd.
+    # NULL unless Python embeds the machine.
     void* embedder
     Value (*call_host)(Runtime* rt) noexcept nogil
-    int (*write_to_host)(Runtime* rt, int descriptor, const char* text, size_t count) noexcept nogil
 
 ctypedef Value (*Primitive)(Runtime* rt) noexcept nogil
 

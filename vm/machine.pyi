@@ -24,6 +24,12 @@ class Machine:
     def interrupt(self) -> None:
         """End the run that another thread has in progress, as Ctrl-C does for the main thread."""
 
+    def lend_input(self, data: bytes) -> None:
+        """Programs will read these bytes before any more of standard input."""
+
+    def take_back_input(self) -> int | None:
+        """Ends the loan. Gives how many of its bytes were read, or None if there was no read."""
+
     def collect(self) -> None: ...
     def switch_collector(self, collector: str) -> bool:
         """Move all that is live to another collector. False, with no change, if it lacks room."""

@@ -26,7 +26,11 @@ from gvm.vm.interpreter.loader cimport Image, Span, gvm_free_units, gvm_link_uni
 from gvm.runtime.runtime cimport (
     EXITED, FINISHED, INTERRUPTED, UNCAUGHT, Status, new_small, new_string,
 )
-from gvm.runtime.primitives.system cimport gvm_system_close, gvm_system_flush, gvm_system_open
+from gvm.runtime.platform.forking cimport fork_python
+from gvm.runtime.platform.interface cimport Platform, append
+from gvm.runtime.primitives.system cimport (
+    gvm_system_close, gvm_system_flush, gvm_system_open, platform_of,
+)
 from gvm.vm.interpreter.reaching cimport Search, add_value, begin_search, end_search, next_code
 from gvm.vm.interpreter.reentry cimport gvm_free_host_roots
 from gvm.vm.interpreter.stack cimport gvm_execute, gvm_walk_roots
@@ -154,6 +158,7 @@ cdef class Machine:
                 raise MemoryError
         finally:
             PyMem_Free(texts)
+        platform_of(&self.m.rt).fork = fork_python
 
     def __dealloc__(self):
         self.release()
@@ -190,6 +195,18 @@ cdef class Machine:
     def interrupt(self):
         if self.is_running:
             gvm_interrupt(self.m)
+
+    def lend_input(self, bytes data):
+        cdef Platform* p = platform_of(&self.idle_state().rt)
+        p.lent_input.used = p.lent_input_taken = p.has_read_input = 0
+        append(p, &p.lent_input, <const char*>data, len(data))
+        if p.lent_input.used != len(data):
+            raise MemoryError
+
+    def take_back_input(self):
+        cdef Platform* p = platform_of(&self.idle_state().rt)
+        taken, p.lent_input.used, p.lent_input_taken = p.lent_input_taken, 0, 0
+        return taken if p.has_read_input else None
 
     def collect(self):
         if self.has_heap():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gvm.backends.reference.evaluator import Scope, TailCall
 from gvm.backends.reference.interpreter import TOP_LEVEL, Interpreter
 from gvm.backends.reference.primitives.system import STANDARD_ERROR, STANDARD_OUTPUT
@@ -9,10 +11,11 @@ from gvm.backends.stepper.nodes import HostValue, StepError
 from gvm.frontend import typed
 
 _STANDARD_INPUT = 0
-_OPEN_TO_READ = 0
+_OPEN_TO_READ = os.O_RDONLY | os.O_CLOEXEC
+_READS = ("io_read", "io_read_once")
 _CHANGES_OUTSIDE = (
     *("file_set_time", "file_remove", "file_rename", "directory_make", "directory_remove"),
-    *("process_run", "process_exit"),
+    *("process_run", "process_exit", "posix_call", "io_write_once"),
 )
 
 
@@ -54,8 +57,10 @@ class Host(Interpreter):
             return 0
 
         def guarded(arguments: HostValue) -> HostValue:
-            is_harmless = (name == "io_open" and arguments[1] == _OPEN_TO_READ) or (
-                name == "io_read" and arguments[0] != _STANDARD_INPUT
+            if name == "io_write_once" and arguments[0] in (STANDARD_OUTPUT, STANDARD_ERROR):
+                return write(arguments) + len(arguments[1])
+            is_harmless = (name == "file_open" and arguments[1] == _OPEN_TO_READ) or (
+                name in _READS and arguments[0] != _STANDARD_INPUT
             )
             if self.is_preparing and not is_harmless:
                 raise StepError("it would change a file, run a command, exit or take input", 1)
@@ -63,7 +68,7 @@ class Host(Interpreter):
 
         if name in ("io_write", "io_write_char"):
             return write
-        return guarded if name in ("io_open", "io_read", *_CHANGES_OUTSIDE) else primitive
+        return guarded if name in ("file_open", *_READS, *_CHANGES_OUTSIDE) else primitive
 
 
 def call(function: HostValue, argument: HostValue) -> HostValue:

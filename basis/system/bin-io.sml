@@ -1,4 +1,11 @@
-structure BinIO :> BIN_IO =
+structure BinIO_ :>
+  sig
+    include BIN_IO
+    val inputFrom : Host_.source -> instream
+    val outputTo : string * Host_.iodesc -> outstream
+    val readerOf : Host_.source -> BinPrimIO.reader
+    val writerOf : Host_.sink -> BinPrimIO.writer
+  end =
   FileIO_ (val structureName = "BinIO"
            structure Elements =
            struct
@@ -10,3 +17,5 @@ structure BinIO :> BIN_IO =
            end
            structure Array = Word8Array
            structure ArraySlice = Word8ArraySlice)
+
+structure BinIO : BIN_IO = BinIO_

@@ -13,31 +13,37 @@ struct
 
   val chunkSize = 65536
   val promptWriteSize = 512  (* What any pipe that polls as writable will take at once. *)
+  val lastStandard = 2
 
-  fun seek (descriptor, offset, origin) =
-    OSError_.checkInt (_primitive "io_seek" (descriptor, offset, origin))
-  fun tell descriptor = seek (descriptor, 0, 1)
-  fun moveTo (descriptor, position) = seek (descriptor, Position.toInt position, 0)
-  fun endOf descriptor = Position.fromInt (#size (Host_.descriptorStatus descriptor))
-
-  fun isRegular descriptor =
-    #kind (Host_.descriptorStatus descriptor) = Host_.Kind.file handle OSError_.SysErr _ => false
+  fun tell number = Host_.seek (number, 0, 1)
+  fun moveTo (number, position) = Host_.seek (number, Position.toInt position, 0)
+  fun endOf number = Position.fromInt (#size (Host_.descriptorStatus number))
 
   fun close (descriptor, closed) =
-    if !closed then () else (closed := true; OSError_.check (_primitive "io_close" descriptor))
+    if !closed then ()
+    else
+      (closed := true;
+       Host_.using descriptor (fn number =>
+         if number > lastStandard then Host_.close number else ()))
 
-  fun reader {name, descriptor, seekable} =
+  (* The operation, made to fail once the descriptor is closed, and to keep it open until then. *)
+  fun guarded (name, descriptor, closed) function operation =
+    Closing_.unless (closed, name, function)
+      (fn argument => Host_.using descriptor (fn _ => operation argument))
+
+  fun reader ({name, descriptor as Host_.Descriptor (number, _), start} : Host_.source) =
     let
       val closed = ref false
-      fun live function operation = Closing_.unless (closed, name, function) operation
+      val seekable = isSome start
+      fun live function operation = guarded (name, descriptor, closed) function operation
       fun positional function operation = if seekable then SOME (live function operation) else NONE
-      val position = ref 0
+      val position = ref (getOpt (start, 0))
       fun getPos () = Position.fromInt (!position)
 
-      fun isReady microseconds = Host_.isReady (descriptor, Host_.readable, microseconds)
+      fun isReady microseconds = Host_.isReady (number, Host_.readable, microseconds)
       fun ifReady read argument = if isReady 0 then SOME (read argument) else NONE
       fun readVec count =
-        let val text = Host_.read (descriptor, count)
+        let val text = Host_.read (number, count)
         in position := !position + size text; fromString text
         end
       fun readArr slice =
@@ -45,8 +51,8 @@ struct
         in fillArray (slice, items); Vector.length items
         end
       fun avail () =
-        let val {kind, size, ...} = Host_.descriptorStatus descriptor
-        in if kind = Host_.Kind.file then SOME (Int.max (0, size - tell descriptor)) else NONE
+        let val {kind, size, ...} = Host_.descriptorStatus number
+        in if kind = Host_.Kind.file then SOME (Int.max (0, size - tell number)) else NONE
         end
     in
       PrimIO.RD
@@ -59,24 +65,28 @@ struct
          canInput = SOME (live "canInput" (fn () => isReady 0)),
          avail = live "avail" avail,
          getPos = if seekable then SOME getPos else NONE,
-         setPos = positional "setPos" (fn target => position := moveTo (descriptor, target)),
-         endPos = positional "endPos" (fn () => endOf descriptor),
-         verifyPos = positional "verifyPos" (fn () => (position := tell descriptor; getPos ())),
+         setPos = positional "setPos" (fn target => position := moveTo (number, target)),
+         endPos = positional "endPos" (fn () => endOf number),
+         verifyPos = positional "verifyPos" (fn () => (position := tell number; getPos ())),
          close = fn () => close (descriptor, closed),
-         ioDesc = SOME (Poll_.Descriptor descriptor)}
+         ioDesc = SOME descriptor}
     end
 
-  (* The back end must not be buffering the descriptor. *)
-  fun writer ({name, descriptor, closed, ...} : FileOutput_.file) =
+  fun writer ({name, descriptor as Host_.Descriptor (number, _), closed, chunkSize} : Host_.sink) =
     let
-      val seekable = isRegular descriptor
-      fun live function operation = SOME (Closing_.unless (closed, name, function) operation)
+      val seekable = Host_.isRegular descriptor
+      fun live function operation = SOME (guarded (name, descriptor, closed) function operation)
       fun positional function operation = if seekable then live function operation else NONE
 
-      fun isReady microseconds = Host_.isReady (descriptor, Host_.writable, microseconds)
+      fun isReady microseconds = Host_.isReady (number, Host_.writable, microseconds)
       fun writeVec slice =
-        (OSError_.check (_primitive "io_write" (descriptor, toString (VectorSlice.vector slice)));
-         VectorSlice.length slice)
+        let
+          fun piece (start, count) =
+            toString (VectorSlice.vector (VectorSlice.subslice (slice, start, SOME count)))
+        in
+          Host_.whenReady (number, Host_.writable)
+            (fn () => Host_.write (number, VectorSlice.length slice, piece))
+        end
       fun writeVecNB slice =
         if seekable then SOME (writeVec slice)
         else if isReady 0 then
@@ -84,7 +94,7 @@ struct
           in SOME (writeVec (VectorSlice.subslice (slice, 0, SOME count)))
           end
         else NONE
-      fun getPos () = Position.fromInt (tell descriptor)
+      fun getPos () = Position.fromInt (tell number)
       val contents = VectorSlice.full o arrayContents
     in
       PrimIO.WR
@@ -96,10 +106,10 @@ struct
          block = live "block" (fn () => ignore (isReady Host_.forever)),
          canOutput = live "canOutput" (fn () => isReady 0),
          getPos = positional "getPos" getPos,
-         setPos = positional "setPos" (fn target => ignore (moveTo (descriptor, target))),
-         endPos = positional "endPos" (fn () => endOf descriptor),
+         setPos = positional "setPos" (fn target => ignore (moveTo (number, target))),
+         endPos = positional "endPos" (fn () => endOf number),
          verifyPos = positional "verifyPos" getPos,
          close = fn () => close (descriptor, closed),
-         ioDesc = SOME (Poll_.Descriptor descriptor)}
+         ioDesc = SOME descriptor}
     end
 end

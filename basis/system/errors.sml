@@ -12,22 +12,18 @@ struct
   fun last () = fromNumber (lastNumber ())
 
   fun errorName number =
-    case _primitive "os_error_name" number of
-      "" => "error" ^ Int.toString number
-    | name => name
+    case List.find (fn (_, each) => each = number) (ErrorNames_.all ()) of
+      SOME (name, _) => name
+    | NONE => "error" ^ Int.toString number
 
   fun syserror name =
-    let
-      val highest = 255
-      fun search number =
-        if number > highest then NONE
-        else if errorName number = name then SOME number
-        else search (number + 1)
-    in
-      search 1
-    end
-
-  fun named name = fromNumber (valOf (syserror name))
+    case List.find (fn (each, _) => each = name) (ErrorNames_.all ()) of
+      SOME (_, number) => SOME number
+    | NONE =>
+        Option.mapPartial (Option.filter (fn number => errorName number = name))
+          (if String.isPrefix "error" name then Int.fromString (String.extract (name, 5, NONE))
+           else NONE)
+        handle Overflow => NONE
 
   (* Each takes what a primitive returned, and raises SysErr if that means failure. *)
   fun checkInt result = if result < 0 then raise last () else result

@@ -51,13 +51,14 @@ struct
     fun output1 (File file, item) = FileOutput_.output1 (file, toChar item)
       | output1 (Custom {output1, ...}, item) = output1 item
 
-    fun flushOut (File file) = FileOutput_.flush file
+    fun flushOut (File file) = FileOutput_.flush (file, "flushOut")
       | flushOut (Custom {flush, ...}) = flush ()
 
     fun closeOut (File (file as {name, descriptor, active, closed})) =
-          (FileOutput_.drain (file, "closeOut");
+          (FileOutput_.flush (file, "closeOut");
            active := ~1;
-           IOError_.guard (name, "closeOut") Descriptors.close (descriptor, closed))
+           IOError_.guard (name, "closeOut") Descriptors.close
+             (Host_.Descriptor (descriptor, active), closed))
       | closeOut (Custom {close, ...}) = close ()
 
     fun getBufferMode (File file) = FileOutput_.getMode file
@@ -66,13 +67,18 @@ struct
     fun setBufferMode (File file, mode) = FileOutput_.setMode (file, mode)
       | setBufferMode (Custom {stream, ...}, mode) = Buffered.setBufferMode (stream, mode)
 
+    fun writerOf ({name, descriptor, active, closed} : FileOutput_.file) =
+      Descriptors.writer
+        {name = name, descriptor = Host_.Descriptor (descriptor, active), closed = closed,
+         chunkSize = Descriptors.chunkSize}
+
     fun getWriter (File (file as {name, active, closed, ...})) =
           let val mode = FileOutput_.getMode file
           in
             if !closed then IOError_.fail (name, "getWriter", IO.ClosedStream) else ();
-            FileOutput_.setMode (file, IO.NO_BUF);
+            FileOutput_.flush (file, "getWriter");
             active := ~1;
-            (Descriptors.writer file, mode)
+            (writerOf file, mode)
           end
       | getWriter (Custom {stream, ...}) = Buffered.getWriter stream
 
@@ -80,8 +86,8 @@ struct
     fun positioned (File (file as {name, active, ...}), function) =
           if !active < 0 then IOError_.fail (name, function, IO.ClosedStream)
           else
-            (FileOutput_.drain (file, function);
-             Buffered.unregistered (Descriptors.writer file, IO.NO_BUF))
+            (FileOutput_.flush (file, function);
+             Buffered.unregistered (writerOf file, IO.NO_BUF))
       | positioned (Custom {stream, ...}, _) = stream
 
     fun getPosOut stream =
@@ -133,31 +139,34 @@ struct
               else encode (Cells.lookahead cell))
     end
 
-  fun fromDescriptor file = mkInstream (Input.fromReader (Descriptors.reader file))
+  fun inputBuffered cell = advance cell (Input.inputBuffered (getInstream cell))
+
+  val readerOf = Descriptors.reader
+  val writerOf = Descriptors.writer
+
+  fun inputFrom file = mkInstream (Input.fromReader (readerOf file))
+
+  fun outputTo (name, Host_.Descriptor (number, owner)) =
+    (Exit_.registerFile (number, name);
+     mkOutstream
+       (StreamIO.File {name = name, descriptor = number, active = owner, closed = ref false}))
 
   fun openFile (function, path, mode) =
-    IOError_.guard (path, structureName ^ function) Host_.openFile (path, mode)
+    Host_.own (IOError_.guard (path, structureName ^ function) Host_.openFile (path, mode))
 
   fun openIn path =
     let val descriptor = openFile (".openIn", path, Host_.Read)
     in
-      fromDescriptor
-        {name = path, descriptor = descriptor, seekable = Descriptors.isRegular descriptor}
-    end
-
-  fun outputTo (path, descriptor) =
-    let
-      val closed = ref false
-      val file = {name = path, descriptor = descriptor, active = ref descriptor, closed = closed}
-    in
-      Exit_.register {finish = fn () => FileOutput_.drain (file, "flushOut"), isClosed = closed};
-      mkOutstream (StreamIO.File file)
+      inputFrom {name = path, descriptor = descriptor,
+                 start = if Host_.isRegular descriptor then SOME 0 else NONE}
     end
 
   fun openOut path = outputTo (path, openFile (".openOut", path, Host_.Truncate))
 
   fun openAppend path =
     let val descriptor = openFile (".openAppend", path, Host_.Append)
-    in ignore (_primitive "io_seek" (descriptor, 0, 2)); outputTo (path, descriptor)
+    in
+      ignore (Host_.using descriptor (fn number => _primitive "io_seek" (number, 0, 2)));
+      outputTo (path, descriptor)
     end
 end

@@ -3,7 +3,8 @@
 structure FileOutput_ =
 struct
   (* `active` is the descriptor until the stream is closed or gives up its writer. Then it is ~1,
-     which every primitive refuses, so a write needs no test of its own. *)
+     which every primitive refuses, so a write needs no test of its own. It is also the
+     descriptor's owner (see host.sml), and each operation reads it again if the primitive fails. *)
   type file = {name : string, descriptor : int, active : int ref, closed : bool ref}
 
   val standardOutput = {name = "stdOut", descriptor = 1, active = ref 1, closed = ref false}
@@ -18,14 +19,11 @@ struct
   fun output1 (file : file, c) =
     if _primitive "io_write_char" (!(#active file), c) < 0 then fail (file, "output1") else ()
 
-  fun flush (file as {active, ...} : file) =
-    if _primitive "io_flush" (!active) < 0 andalso !active >= 0 then fail (file, "flushOut") else ()
+  fun flush (file as {active, ...} : file, function) =
+    if _primitive "io_flush" (!active) < 0 andalso !active >= 0 then fail (file, function) else ()
 
-  fun drain (file as {active, ...} : file, function) =
-    if _primitive "io_drain" (!active) < 0 andalso !active >= 0 then fail (file, function) else ()
-
-  fun getMode ({descriptor, ...} : file) =
-    case _primitive "io_buffering" (descriptor, ~1) of
+  fun getMode ({descriptor, active, ...} : file) =
+    case _primitive "io_buffering" (descriptor, ~1) before _primitive "keep_alive" active of
       0 => IO.NO_BUF
     | 1 => IO.LINE_BUF
     | _ => IO.BLOCK_BUF
@@ -34,10 +32,11 @@ struct
     let
       val number =
         case mode of
-          IO.NO_BUF => (drain (file, "setBufferMode"); 0)
+          IO.NO_BUF => (flush (file, "setBufferMode"); 0)
         | IO.LINE_BUF => 1
         | IO.BLOCK_BUF => 2
     in
-      ignore (_primitive "io_buffering" (!(#active file), number))
+      ignore (_primitive "io_buffering" (!(#active file), number));
+      _primitive "keep_alive" (#active file)
     end
 end

@@ -1,7 +1,7 @@
 structure FileSys_ :> OS_FILE_SYS =
 struct
   val check = OSError_.check
-  val locate = Host_.locate
+  val named = Host_.withoutNul
 
   fun status path = Host_.pathStatus {path = path, follow = true}
   fun isDir path = #kind (status path) = Host_.Kind.dir
@@ -9,19 +9,19 @@ struct
   fun modTime path = Time_.ofMicroseconds (#modified (status path))
   fun fileSize path = Position.fromInt (#size (status path))
 
-  fun mkDir path = check (_primitive "directory_make" (locate path))
-  fun rmDir path = check (_primitive "directory_remove" (locate path))
-  fun remove path = check (_primitive "file_remove" (locate path))
-  fun rename {old, new} = check (_primitive "file_rename" (locate old, locate new))
-  fun readLink path = OSError_.checkString (_primitive "file_read_link" (locate path))
+  fun mkDir path = check (_primitive "directory_make" (named path))
+  fun rmDir path = check (_primitive "directory_remove" (named path))
+  fun remove path = check (_primitive "file_remove" (named path))
+  fun rename {old, new} = check (_primitive "file_rename" (named old, named new))
+  fun readLink path = OSError_.checkString (_primitive "file_read_link" (named path))
 
   fun setTime (path, time) =
     let val time = case time of SOME time => time | NONE => Time.now ()
-    in check (_primitive "file_set_time" (locate path, Time_.clampedMicroseconds time))
+    in check (_primitive "file_set_time" (named path, Time_.clampedMicroseconds time))
     end
 
   fun fullPath "" = fullPath "."
-    | fullPath path = OSError_.checkString (_primitive "file_real_path" (locate path))
+    | fullPath path = OSError_.checkString (_primitive "file_real_path" (named path))
 
   fun getDir () = fullPath "."
 
@@ -29,14 +29,14 @@ struct
     if Path_.isAbsolute path then fullPath path
     else Path_.mkRelative {path = fullPath path, relativeTo = getDir ()}
 
-  (* The status of `path/.` needs what entering needs: a directory that may be searched. *)
-  fun chDir path =
-    (ignore (status (if path = "" then path else path ^ "/.")); Host_.directory := fullPath path)
+  fun chDir path = Host_.retrying (fn () => check (_primitive "directory_change" (named path)))
 
   (* `unread` is NONE once the stream is closed. *)
   type dirstream = {path : string, unread : string list option ref}
 
-  fun list path = Host_.names (OSError_.checkString (_primitive "directory_list" (locate path)))
+  fun list path =
+    Host_.names
+      (Host_.retrying (fn () => OSError_.checkString (_primitive "directory_list" (named path))))
 
   fun openDir path =
     let val names = list path
@@ -46,7 +46,7 @@ struct
   fun remaining ({unread, ...} : dirstream) =
     case !unread of
       SOME names => names
-    | NONE => raise OSError_.named "badf"
+    | NONE => raise OSError_.fromNumber (_primitive "EBADF")
 
   fun readDir (stream : dirstream) =
     case remaining stream of
@@ -63,7 +63,7 @@ struct
       fun bit (mode, value) = if List.exists (fn each => each = mode) modes then value else 0
       val wanted = bit (A_READ, 4) + bit (A_WRITE, 2) + bit (A_EXEC, 1)
     in
-      not (Char.contains path #"\000") andalso _primitive "file_access" (locate path, wanted) = 0
+      not (Char.contains path #"\000") andalso _primitive "file_access" (named path, wanted) = 0
     end
 
   fun tmpName () =
@@ -74,9 +74,9 @@ struct
           val name = "gvm-" ^ Word.toString (Host_.hash seed)
           val path = Path_.concat (fullPath folder, name)
         in
-          (check (_primitive "io_close" (Host_.openFile (path, Host_.CreatePrivate))); path)
+          (Host_.close (Host_.openFile (path, Host_.CreatePrivate)); path)
           handle failure as OSError_.SysErr (_, number) =>
-            if number = OSError_.syserror "exist" then attempt (seed + 1) else raise failure
+            if number = SOME (_primitive "EEXIST") then attempt (seed + 1) else raise failure
         end
     in
       attempt (_primitive "clock_read" 0)

@@ -52,7 +52,7 @@ struct
     end
 
   fun joinDirFile {dir, file} =
-    if dir = "" orelse dir = "/" then dir ^ checkArc file
+    if dir = "" orelse String.isSuffix "/" dir then dir ^ checkArc file
     else String.concat [dir, "/", checkArc file]
 
   fun dir path = #dir (splitDirFile path)

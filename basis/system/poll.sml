@@ -1,11 +1,11 @@
 structure Poll_ =
 struct
-  datatype iodesc = Descriptor of int
+  datatype iodesc = datatype Host_.iodesc
   datatype iodesc_kind = Kind of int
 
-  fun hash (Descriptor number) = Host_.hash number
-  fun compare (Descriptor a, Descriptor b) = Int.compare (a, b)
-  fun kind (Descriptor number) = Kind (#kind (Host_.descriptorStatus number))
+  fun hash (Descriptor (number, _)) = Host_.hash number
+  fun compare (Descriptor (a, _), Descriptor (b, _)) = Int.compare (a, b)
+  fun kind descriptor = Kind (#kind (Host_.using descriptor Host_.descriptorStatus))
 
   structure Kind =
   struct
@@ -32,7 +32,7 @@ struct
 
   fun poll (requests, timeout) =
     let
-      fun encode (Wanted (descriptor as Descriptor number, events), rest) =
+      fun encode (Wanted (descriptor as Descriptor (number, _), events), rest) =
         (ignore (kind descriptor) (* Raises SysErr if it is closed. *);
          number :: Word.toInt events :: rest)
       val microseconds =

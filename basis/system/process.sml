@@ -10,12 +10,22 @@ struct
   fun terminate status = _primitive "process_exit" status
   fun exit status = (Exit_.run (); terminate status)
 
+  (* A child's ending, as the platform gives it, is its exit status or one of these plus a signal.
+     Its low byte is what a shell would report. *)
+  val killedBy = 256 + 128
+  val stoppedBy = 512 + 128
+
+  (* `system` gives only that byte. These are the endings that such bytes last stood for. *)
+  val endings : int list ref = ref []
+
+  fun endingOf status = getOpt (List.find (fn each => each mod 256 = status) (!endings), status)
+
   fun system command =
     let
-      val quoted = String.translate (fn #"'" => "'\\''" | c => str c) (!Host_.directory)
-      val script = if quoted = "" then command else concat ["cd '", quoted, "' || exit; ", command]
+      val ending = OSError_.checkInt (_primitive "process_run" (Host_.withoutNul command))
+      val status = ending mod 256
     in
-      OSError_.checkInt (_primitive "process_run" (Host_.withoutNul script))
+      endings := ending :: List.filter (fn each => each mod 256 <> status) (!endings); status
     end
 
   fun getEnv name =

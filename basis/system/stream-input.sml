@@ -130,6 +130,17 @@ struct
   fun inputN (stream, count) = if count < 0 then raise Size else gather ("inputN", stream, count)
   fun inputAll stream = gather ("inputAll", stream, Vector.maxLen + 1)
 
+  (* What has been taken from the reader but not yet from the stream. It never reads. *)
+  fun inputBuffered (chunk, index) =
+    let
+      fun loop (chunk as Chunk {next, ...}, index, pieces) =
+        case !next of
+          More following => loop (following, 0, addRest (chunk, index, pieces))
+        | _ => (join (addRest (chunk, index, pieces)), (chunk, lengthOf chunk))
+    in
+      loop (chunk, index, [])
+    end
+
   fun canInput ((chunk, index), wanted) =
     let
       fun count (chunk as Chunk {source = {reader = PrimIO.RD r, ...}, ...}, found) =

@@ -1,4 +1,12 @@
-structure TextIO :> TEXT_IO =
+structure TextIO_ :>
+  sig
+    include TEXT_IO
+    val inputBuffered : instream -> string
+    val inputFrom : Host_.source -> instream
+    val outputTo : string * Host_.iodesc -> outstream
+    val readerOf : Host_.source -> TextPrimIO.reader
+    val writerOf : Host_.sink -> TextPrimIO.writer
+  end =
 struct
   fun findNewline (text, start) = _primitive "unsafe_string_find" (text, start, size text, "\n")
 
@@ -62,14 +70,16 @@ struct
 
   fun scanStream scan cell = Option.map (advance cell) (scan StreamIO.input1 (getInstream cell))
 
-  val stdIn = fromDescriptor {name = "stdIn", descriptor = 0, seekable = false}
+  val stdIn = inputFrom {name = "stdIn", descriptor = Host_.unowned 0, start = NONE}
   val stdOut = ref (StreamIO.File FileOutput_.standardOutput)
   val stdErr = ref (StreamIO.File FileOutput_.standardError)
 
   fun print text =
     case !stdOut of
-      StreamIO.File file => (FileOutput_.output (file, text); FileOutput_.flush file)
+      StreamIO.File file => (FileOutput_.output (file, text); FileOutput_.flush (file, "flushOut"))
     | StreamIO.Custom {output, flush, ...} => (output text; flush ())
 end
+
+structure TextIO : TEXT_IO = TextIO_
 
 val print = TextIO.print

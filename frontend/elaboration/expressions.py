@@ -225,6 +225,12 @@ class Expressions:
     def _primitive(self, node: ast.Primitive) -> tuple[typed.Expr, Type]:
         from gvm.primitives import PRIMITIVES
 
+        if node.name.isupper():
+            from gvm.primitives.constants import system_constant
+
+            constant = system_constant(node.name)
+            if constant is not None:
+                return typed.Constant(constant), builtin.INT
         entry = PRIMITIVES.get(node.name)
         if entry is None:
             raise error(node.span, f"there is no primitive {quoted(node.name)}")

@@ -96,6 +96,10 @@ class Session(BaseSession):
     def run_exit_actions(self) -> Outcome:
         return self._run_own(pipeline.RUN_EXIT_ACTIONS)
 
+    def take_unread_input(self) -> bytes:
+        """Empties the buffer of `TextIO.stdIn`."""
+        return self._run_own(b"val it = TopLevel_.takeUnreadInput ()").result or b""
+
     def close(self) -> None:
         self.engine.close()
 

@@ -1,12 +1,11 @@
-"""How a native executable catches signals, and dies of them."""
+"""How a native executable catches signals."""
 
-from libc.signal cimport SIG_DFL, SIG_IGN, SIGINT, SIGSEGV, raise_, signal
+from libc.signal cimport SIG_IGN, SIGINT, SIGSEGV, signal
 from libc.string cimport memset
 from posix.signal cimport (
-    SA_ONSTACK, SA_SIGINFO, sigaction, sigaction_t, sigaddset, sigaltstack, sigemptyset, siginfo_t,
-    sigset_t, stack_t,
+    SA_ONSTACK, SA_SIGINFO, sigaction, sigaction_t, sigaddset, sigaltstack, sigemptyset, sigfillset,
+    siginfo_t, sigset_t, stack_t,
 )
-from posix.unistd cimport _exit
 
 cdef extern from "<signal.h>" nogil:
     enum:
@@ -31,12 +30,10 @@ cdef inline void mask(int how, int number) noexcept nogil:
     pthread_sigmask(how, &signals, NULL)
 
 
-cdef inline void die_of(int number) noexcept nogil:
-    """A shell stops its script only if the command was killed by the signal itself."""
-    mask(SIG_UNBLOCK, number)
-    signal(number, SIG_DFL)
-    raise_(number)
-    _exit(128 + number)
+cdef inline void block_all_signals() noexcept nogil:
+    cdef sigset_t signals
+    sigfillset(&signals)
+    pthread_sigmask(SIG_BLOCK, &signals, NULL)
 
 
 cdef inline void catch_signals(

@@ -16,7 +16,7 @@ from gvm.runtime.native.recipe cimport make_constants
 from gvm.runtime.native.reports cimport report_limit, write_statistics, write_string
 from gvm.runtime.native.settings cimport Settings, read_settings, setting
 from gvm.runtime.native.signals cimport (
-    SIG_BLOCK, SIGNAL_STACK_BYTES, SIGPIPE, catch_signals, die_of, mask,
+    SIG_BLOCK, SIGNAL_STACK_BYTES, SIGPIPE, block_all_signals, catch_signals, mask,
 )
 from gvm.runtime.native.stacks cimport (
     GUARD_BYTES, Stacks, is_in_guard, open_stacks, roots_start, settle, unsettle,
@@ -29,6 +29,7 @@ from gvm.runtime.runtime cimport (
     ARGUMENT_SLOTS, EXITED, FINISHED, HEAP_FULL, INTERRUPTED, OUTPUT_CLOSED, STACK_FULL, UNCAUGHT,
     Primitive, Runtime, Status, reserve,
 )
+from gvm.runtime.platform.interface cimport gvm_die_of
 from gvm.runtime.primitives.system cimport gvm_system_flush, gvm_system_open
 
 cdef extern from "<setjmp.h>" nogil:
@@ -175,9 +176,9 @@ cdef void end(Status status, int exit_status) noexcept nogil:
     if process.statistics_path != NULL:
         write_statistics(process.statistics_path, &gvm_runtime.heap, status)
     if status == INTERRUPTED or gvm_runtime.interrupted:
-        die_of(SIGINT)
+        gvm_die_of(SIGINT)
     elif status == OUTPUT_CLOSED:
-        die_of(SIGPIPE)
+        gvm_die_of(SIGPIPE)
     elif status == HEAP_FULL or status == STACK_FULL:
         report_limit(&process.settings, status)
         exit_status = LIMIT_STATUS
@@ -198,7 +199,7 @@ cdef void on_fault(int number, siginfo_t* fault, void* context) noexcept nogil:
     if is_in_guard(&process.stacks, <char*>fault.si_addr):
         end(STACK_FULL, 0)
     elif not unsettle(&process.stacks, <char*>fault.si_addr):
-        die_of(number)
+        gvm_die_of(number)
 
 
 cdef void* run_program(void* unused) noexcept nogil:
@@ -258,6 +259,7 @@ cdef public int gvm_native_main(
     if open_stacks(&process.stacks, settings.max_stack):
         pthread_attr_setstack(&attributes, process.stacks.start + GUARD_BYTES, process.stacks.size)
         if pthread_create(&thread, &attributes, run_program, NULL) == 0:
+            block_all_signals()
             pthread_join(thread, NULL)
     end(STACK_FULL, 0)
     return LIMIT_STATUS

@@ -4,7 +4,7 @@ from libc.stdlib cimport free, realloc
 from libc.string cimport memcmp, memcpy
 
 from gvm.gc.value cimport (
-    FAILED, FALSE, MUTABLE, PAIR, RAW, SHAPE_SHIFT, TAG_MASK, TAG_SHIFT, TRUE, Index, Value,
+    FALSE, MUTABLE, PAIR, RAW, SHAPE_SHIFT, TAG_MASK, TAG_SHIFT, TRUE, Index, Value,
     byte_count, field_count, fields_of, index_of, is_handle, unlikely,
 )
 from gvm.runtime.runtime cimport HEAP_FULL, INTERRUPTED, Runtime, fail
@@ -112,8 +112,3 @@ cdef public Value gvm_equal(Runtime* rt) noexcept nogil:
     if unlikely(stack.spilled != NULL):
         free(stack.spilled)
     return result
-
-
-cdef public Value gvm_not_equal(Runtime* rt) noexcept nogil:
-    cdef Value result = gvm_equal(rt)
-    return result if result == FAILED else result ^ TRUE

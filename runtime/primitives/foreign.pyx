@@ -10,7 +10,8 @@ from gvm.gc.value cimport (
     FAILED, HANDLE, SIZE_SHIFT, UNIT, Index, Value, bits_of, byte_count, bytes_of, double_of,
     field_count, fields_of, index_of, int_of, likely, make_bool, make_int, real_of, unlikely,
 )
-from gvm.runtime.platform.host cimport STANDARD_OUTPUT, gvm_settle_output, host_of
+from gvm.runtime.platform.interface cimport STANDARD_OUTPUT
+from gvm.runtime.primitives.system cimport gvm_system_show_output, platform_of
 from gvm.runtime.roots cimport NO_ROOT, push_root
 from gvm.runtime.runtime cimport (
     HEAP_FULL, RAISE_DOMAIN, RAISE_OVERFLOW, Runtime, Status, fail, new_real, new_small,
@@ -235,7 +236,8 @@ cdef inline Value call_with(
 
 cdef inline bint order_output(Runtime* rt) noexcept nogil:
     """ML and C buffer their output apart, so each flushes before the other runs."""
-    return not host_of(rt).channels[<int>STANDARD_OUTPUT].used or gvm_settle_output(rt)
+    cdef size_t waiting = platform_of(rt).channels[<int>STANDARD_OUTPUT].output.used
+    return not waiting or gvm_system_show_output(rt)
 
 
 cdef inline void order_c_output() noexcept nogil:

@@ -86,11 +86,6 @@ cdef public Value gvm_string_implode(Runtime* rt) noexcept nogil:
     return result
 
 
-cdef public Value gvm_string_of_char(Runtime* rt) noexcept nogil:
-    cdef unsigned char character = int_of(rt.arguments[0])
-    return new_string(rt, &character, 1)
-
-
 cdef public Value gvm_string_of_int(Runtime* rt) noexcept nogil:
     cdef int64_t number = int_of(rt.arguments[0])
     cdef uint64_t magnitude = -number if number < 0 else number

@@ -5,26 +5,30 @@ import pty
 import select
 import signal
 import subprocess
+import threading
 from contextlib import contextmanager
 
 import pytest
 
-from support import COMMAND, run_sml
+from support import COMMAND, gvm, run_sml
 
 BACKENDS = pytest.mark.parametrize("backend", ["--backend=vm", "--backend=reference"])
 FLOOD = (
     'val () = List.app (fn i => print (Int.toString i ^ "\\n")) (List.tabulate (1000, fn i => i));'
 )
 FLOODED = "".join(f"{number}\n" for number in range(1000))
+ALL_BACKENDS = pytest.mark.parametrize(
+    "backend", ["--backend=vm", "--backend=reference", "--backend=c"]
+)
 SPIN = "fun spin () = spin (); val () = spin ();"
 PATIENCE = 30
 
 
 @contextmanager
-def started(tmp_path, text, *options, **streams):
+def started(tmp_path, text, *options, arguments=(), **streams):
     (tmp_path / "main.sml").write_text(text)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    command = [*COMMAND, "run", *options, "main.sml"]
+    command = [*COMMAND, "run", *options, "main.sml", "--", *arguments]
     with subprocess.Popen(command, cwd=tmp_path, **{**pipes, **streams}) as process:
         try:
             yield process
@@ -159,3 +163,106 @@ def test_a_failed_close_raises_io_once(backend):
                 handle IO.Io {name, cause = OS.SysErr (_, SOME error), ...} =>
                   print (name ^ " " ^ OS.errorName error)"""
     assert run_sml(text, backend) == (0, "/dev/full nospc", "")
+
+
+@ALL_BACKENDS
+def test_what_was_flushed_survives_a_kill(backend):
+    text = f"""{FLOOD} val () = Posix.Process.kill (Posix.Process.K_PROC (Posix.ProcEnv.getpid ()),
+                                                    Posix.Signal.kill)"""
+    assert run_sml(text, backend) == (-signal.SIGKILL, FLOODED, "")
+
+
+WAITS = """
+    val sleep = _import "sleep" : int -> int;
+    fun spin () = spin ()
+    fun fill () = (print "to a reader that has stopped\\n"; fill ())
+    val () = TextIO.output (TextIO.openOut "log", "kept")
+    val () = TextIO.output (TextIO.stdErr, "ready")
+    val () = case CommandLine.arguments () of
+               ["spin"] => spin ()
+             | ["fill"] => fill ()
+             | _ => ignore (sleep 100)"""
+
+
+@ALL_BACKENDS
+def test_termination_flushes_and_then_kills(backend, tmp_path):
+    cases = [("spin", signal.SIGTERM), ("fill", signal.SIGHUP), ("sleep", signal.SIGTERM)]
+    for wait, number in cases:
+        with started(tmp_path, WAITS, backend, arguments=[wait]) as process:
+            read_until(process.stderr.fileno(), b"ready")
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.1)
+            process.send_signal(number)
+            assert process.wait(PATIENCE) == -number
+        assert (tmp_path / "log").read_text() == "kept"
+
+
+def test_an_ignored_hangup_stays_ignored(tmp_path):
+    text = 'val () = print "ready" val () = print (TextIO.inputAll TextIO.stdIn)'
+
+    def ignore():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    with started(tmp_path, text, preexec_fn=ignore) as process:
+        read_until(process.stdout.fileno(), b"ready")
+        process.send_signal(signal.SIGHUP)
+        assert process.communicate(b"alive", timeout=PATIENCE)[0] == b"alive"
+
+
+def test_a_session_prints_at_once_and_flushes_at_termination(tmp_path):
+    text = """(TextIO.output (TextIO.openOut "log", "kept"); print "ready";
+               let fun spin () : unit = spin () in spin () end)"""
+    command = [COMMAND[0], "-c", f"import gvm; gvm.Session().eval({text!r})"]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        try:
+            read_until(process.stdout.fileno(), b"ready")
+            process.terminate()
+            assert process.wait(PATIENCE) == -signal.SIGTERM
+        finally:
+            process.kill()
+    assert (tmp_path / "log").read_text() == "kept"
+
+
+@ALL_BACKENDS
+def test_the_streams_of_c_are_flushed_and_checked(backend, tmp_path):
+    (tmp_path / "main.sml").write_text("""
+        val fopen = _import "fopen" : string * string -> MLton.Pointer.t;
+        val fputs = _import "fputs" : string * MLton.Pointer.t -> int;
+        val _ = fputs ("from C", fopen (hd (CommandLine.arguments ()), "w"))""")
+    assert gvm("run", backend, "main.sml", "--", "log", cwd=tmp_path) == (0, "", "")
+    assert (tmp_path / "log").read_text() == "from C"
+    if backend != "--backend=reference":  # It flushes them after each call.
+        failed = gvm("run", backend, "main.sml", "--", "/dev/full", cwd=tmp_path)
+        assert failed.status == 1
+        assert "No space left on device" in failed.err
+
+
+@pytest.mark.parametrize("command", [["run", "main.sml"], ["repl"]])
+def test_descriptors_that_do_not_block_are_waited_for(command, tmp_path):
+    line = "x" * 200_000
+    text = f"""val () = (print "ready"; Control.Print.stringDepth := 300000);
+               val () = print (valOf (TextIO.inputLine TextIO.stdIn));\n{{}}"{line}";\n"""
+    (tmp_path / "main.sml").write_text(text.format(""))
+    first, rest = text.format(line + "\n").split("\n", 1) if command == ["repl"] else ("", line)
+    (source, feed), (drain, sink) = os.pipe(), os.pipe()
+    os.set_blocking(source, False)
+    os.set_blocking(sink, False)
+    with subprocess.Popen([*COMMAND, *command], cwd=tmp_path, stdin=source, stdout=sink) as process:
+        try:
+            os.close(source)
+            os.close(sink)
+            os.write(feed, first.encode() + b"\n" * bool(first))
+            read_until(drain, b"ready")
+            feeder = threading.Thread(target=write_and_close, args=(feed, rest), daemon=True)
+            feeder.start()
+            shown = read_until(drain, b": string\n" if first else b"x\n")
+            assert shown.count("x") == len(line) * (2 if first else 1)
+            assert process.wait(PATIENCE) == 0
+        finally:
+            process.kill()
+            os.close(drain)
+
+
+def write_and_close(descriptor, text):
+    with open(descriptor, "w") as file:
+        file.write(text)

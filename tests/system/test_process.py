@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from gvm.backends.memory import available_memory
 from gvm.session import Session
 from support import COLLECTORS, COMMAND, gvm, output_of
 
@@ -197,3 +198,46 @@ def test_reading_the_wrong_end_of_a_pipe_fails(backend):
     for end in ends:
         os.close(end)
     assert result.stdout == b'"failed"\n'
+
+
+@pytest.mark.parametrize("given", [None, "POSIX", "C.UTF-8"])
+def test_the_locale_is_as_it_was_given(given):
+    settings = {name: text for name, text in os.environ.items() if name[:3] not in ("LC_", "LAN")}
+    settings |= {"LC_CTYPE": given} if given else {}
+    text = '(OS.Process.system "echo ${LC_CTYPE-unset}"; OS.Process.getEnv "LC_CTYPE")'
+    process = subprocess.run(
+        [*COMMAND, "run", "-e", text], env=settings, capture_output=True, timeout=60, check=True
+    )
+    assert process.stdout.decode() == (f'{given}\nSOME "{given}"\n' if given else "unset\nNONE\n")
+
+
+@BACKENDS
+def test_the_working_directory_may_be_renamed(backend, tmp_path):
+    text = """val () = (OS.FileSys.mkDir "draft"; OS.FileSys.chDir "draft")
+              val () = OS.FileSys.rename {old = "../draft", new = "../final"}
+              val () = TextIO.closeOut (TextIO.openOut "notes")
+              val () = print (OS.Path.file (OS.FileSys.getDir ()) ^ "\\n")
+              val _ = OS.Process.system "ls" """
+    assert output_of(text, backend, cwd=tmp_path) == "final\nnotes\n"
+
+
+def test_joining_adds_no_second_separator():
+    text = """val () = app (fn dir => print (OS.Path.joinDirFile {dir = dir, file = "a"} ^ " "))
+                         ["out", "out/", "/", ""]"""
+    assert output_of(text) == "out/a out/a /a a "
+
+
+@pytest.mark.parametrize(
+    ("groups", "limits"),
+    [
+        ("0::/a/b", {"a/memory.max": 1 << 20, "a/b/memory.max": "max", "c/memory.max": 1}),
+        ("0::/a/b", {"memory.max": 1 << 20}),
+        ("5:cpu:/c\n4:cpuset,memory:/a", {"memory/a/memory.limit_in_bytes": 1 << 20}),
+    ],
+)
+def test_default_limits_follow_the_control_groups_around_the_process(groups, limits, tmp_path):
+    files = {f"sys/fs/cgroup/{name}": limit for name, limit in limits.items()}
+    for name, text in {"proc/self/cgroup": groups, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    assert available_memory(str(tmp_path)) == 1 << 20
