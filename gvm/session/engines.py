@@ -21,7 +21,7 @@ class MachineEngine:
     def __init__(
         self, settings: Settings, sources: dict[str, bytes], libraries: list[Declaration]
     ) -> None:
-        """It takes out of `sources` the texts whose code it frees. `libraries` grows."""
+        """When it frees the code of an input, it also removes its text from `sources`. `libraries` grows."""
         self._libraries = libraries
         self.back = large_stack.call(BackEnd)
         self.machine = settings.open_machine()
@@ -89,10 +89,10 @@ class ReferenceEngine:
         return self._interpreter.run(unit.declarations, unit.result)
 
     def accept(self, unit: Checked) -> None:
-        """It has made the unit's bindings already."""
+        """Nothing to do: running the unit has made its bindings."""
 
     def release(self, thoroughly: bool = False) -> None:
-        """It keeps every binding."""
+        """Nothing to do: the reference interpreter keeps every binding."""
 
     def link(self, addresses: dict[bytes, int]) -> None:
         self._interpreter.foreign.addresses |= addresses
