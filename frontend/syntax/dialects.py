@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 
+from gvm.frontend.lexing import cpu
 from gvm.frontend.syntax import tokens
 from gvm.frontend.syntax.tokens import Tokens
 
@@ -26,6 +27,9 @@ _IN_CODE = re.compile(
     re.VERBOSE,
 )
 _IN_COMMENT = re.compile(rb"(?P<line>%b)|(?P<opener>\(\*)|\*\)" % _LINE_COMMENT)
+_SPACED_NAME = re.compile(
+    rb"(?<![\w'])(?:[A-Z][\w']*\s*\.\s*)+(?:[A-Za-z][\w']*|[-!%&$#+/:<=>?@\\~`^|*]+)"
+)
 _PARENTHESIS = tokens.RESERVED["("]
 _AFTER_A_USE = [tokens.RESERVED[word] for word in ("fun", "and", "|", "op", "val", "rec")]
 _SPECIFYING = ") val type eqtype datatype exception structure functor include"
@@ -54,6 +58,19 @@ def _plain_number(found: re.Match[bytes]) -> bytes:
     if found["binary"]:
         prefix, digits = prefix[:-1] + b"x", b"%x" % int(digits, 2)
     return prefix + digits.rjust(len(found[0]) - len(prefix), b"0")
+
+
+def close_up_qualified_names(data: bytes) -> bytes:
+    """SML/NJ allows spaces around the dots of a name. Move them to its end, keeping all offsets."""
+    records = cpu.lex(data)
+    code = bytearray(data)  # Without its strings and comments.
+    for kind, start, size in zip(*map(records.column, ("kind", "start", "length")), strict=True):
+        if kind in (tokens.STRING, tokens.CHAR, tokens.COMMENT):
+            code[start : start + size] = b'"' * size
+    text = bytearray(data)
+    for name in _SPACED_NAME.finditer(code):
+        text[name.start() : name.end()] = b"".join(name[0].split()).ljust(len(name[0]))
+    return bytes(text)
 
 
 def mark_funsigs(text: Tokens) -> None:

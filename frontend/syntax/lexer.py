@@ -41,6 +41,12 @@ def tokenize(source: Source, privileged: bool = False, is_successor: bool = Fals
         data = respell_successor(data)
     records = cpu.lex(data) if source.lexer is None else source.lexer(data)
     index = cpu.first_with(records.tokens, _FATAL)
+    if index >= 0 and data.startswith(b".", records.column("start")[index]):
+        from gvm.frontend.syntax.dialects import close_up_qualified_names
+
+        data = close_up_qualified_names(data)
+        records = cpu.lex(data)
+        index = cpu.first_with(records.tokens, _FATAL)
     if index >= 0:
         raise _fatal_error(source, records, index)
     kinds, starts, ends, texts = cpu.for_parser(records.tokens, data)
@@ -160,7 +166,7 @@ def _illegal_character(source: Source, start: int) -> StaticError:
     elif character == ".":
         hints = [
             "a real has digits on both sides of its point, as in `1.0`",
-            "a qualified name has no spaces, as in `List.map`; a field is `#label record`",
+            "a qualified name is like `List.map`; a field is `#label record`",
         ]
     span = Span(source, start, start + 1)
     return error(span, f"unexpected character {quoted(character)}", hints=hints)

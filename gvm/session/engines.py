@@ -21,7 +21,7 @@ class MachineEngine:
     def __init__(
         self, settings: Settings, sources: dict[str, bytes], libraries: list[Declaration]
     ) -> None:
-        """When it frees the code of an input, it also removes its text from `sources`. `libraries` grows."""
+        """It removes an input from `sources` when it frees its code. `libraries` may grow."""
         self._libraries = libraries
         self.back = large_stack.call(BackEnd)
         self.machine = settings.open_machine()

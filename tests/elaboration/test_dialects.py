@@ -241,3 +241,8 @@ def test_a_functor_may_have_a_hundred_curried_parameters():
         == "bool"
     )
     assert isinstance(rejection(f"functor F {'() ' * 101} = List"), LimitError)
+
+
+def test_spaces_may_stand_around_the_dots_of_a_name():
+    text = 'print (OS .Path . base "A. b.c" (* C. d *) ^ Int.\n toString (Int. + (1, 2)))'
+    assert output_of(text) == "A. b3"
