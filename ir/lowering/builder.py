@@ -205,7 +205,7 @@ class Builder:
         let = append_let(self.body, PRIMITIVE, args, 0, name)
         entry: Entry = PRIMITIVES[name]
         let.effect, let.origin, let.var.representation = entry.effect, site, entry.gives
-        if entry.raises:
+        if entry.raises or entry.feature:  # A script host that lacks the feature raises.
             let.handler = self.handler
             let.site = site
         return let.var

@@ -177,7 +177,9 @@ def nest_origins(body: Body, call: Let) -> None:
 
 
 def _may_raise(let: Let) -> bool:
-    return let.effect >= RAISES and (let.op != PRIMITIVE or PRIMITIVES[let.name].raises)
+    if let.effect < RAISES or let.op != PRIMITIVE:
+        return let.effect >= RAISES
+    return PRIMITIVES[let.name].raises or PRIMITIVES[let.name].feature != ""  # On a script host.
 
 
 def inherit_handler(body: Body, call: Let) -> None:

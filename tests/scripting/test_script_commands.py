@@ -145,3 +145,10 @@ def test_node_without_room_to_start_has_status_3():
     result = subprocess.run(command, cwd=ROOT, capture_output=True, timeout=120, check=False)
     assert result.returncode == 3
     assert b"error: out of memory" in result.stderr
+
+
+def test_what_a_host_lacks_can_be_handled(tmp_path):
+    source = """val () = IEEEReal.setRoundingMode IEEEReal.TO_ZERO
+                  handle OS.SysErr _ => print "refused" """
+    build(source, "js", tmp_path / "program")
+    assert execute("node", tmp_path / "program").out == "refused"
