@@ -21,7 +21,8 @@ def build(source, backend, path, is_library=False, **settings):
 
     def work():
         closed = pipeline.ClosedProgram(request)
-        scripts.write(closed, Settings(backend=backend, **settings), str(path), warnings.append)
+        closed.warnings = warnings  # Only the back end's.
+        scripts.write(closed, Settings(backend=backend, **settings), str(path), print)
 
     large_stack.call(work)
     return warnings
