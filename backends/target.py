@@ -28,6 +28,9 @@ if TYPE_CHECKING:
         @property
         def inputs(self) -> Inputs: ...
 
+        def make_frames(self) -> None:
+            """Write any continuations in plain terms. Call it once, before using the units."""
+
         def reporter(self) -> Program: ...
 
         def own_unit(self, text: bytes) -> Program: ...

@@ -26,6 +26,7 @@ from gvm.runtime.roots cimport NO_ROOT, push_root
 from gvm.runtime.runtime cimport (
     HEAP_FULL, INTERRUPTED, UNCAUGHT, Runtime, Status, fail, new_small,
 )
+from gvm.vm.interpreter.continuations cimport UNIT_RUN
 from gvm.vm.interpreter.state cimport Op
 
 from gvm.ffi.errors import Exit, LimitError, MLException, Timeout
@@ -307,6 +308,7 @@ cdef class Bridge(Accessor):
                 value = new_small(&self.m.rt, 1, BARE_CLOSURE)
             if value != FAILED:
                 fields_of(self.m.rt.heap.words, value)[0] = <Value>start
+                self.m.next_bottom |= UNIT_RUN
                 value = self.apply(value, UNIT, False)
             if value != FAILED:
                 self.result = self.hold(Handle, value, None)

@@ -19,11 +19,14 @@ from gvm.ir.nodes import (
     Program,
     Return,
     TopLevel,
+    Var,
     new_body,
     resolve,
 )
 from gvm.ir.optimise.optimiser import Optimiser
-from gvm.primitives.entry import PURE, RAISES
+from gvm.primitives import PRIMITIVES
+from gvm.primitives.control import POLL_WITH
+from gvm.primitives.entry import MANY_TIMES, NEVER, PURE, RAISES
 
 
 class Unit:
@@ -36,13 +39,24 @@ class Unit:
 
 
 class Compiler:
-    __slots__ = ("added", "first_symbol", "linked", "lowering", "optimiser", "symbols")
+    __slots__ = (
+        "added",
+        "captures",
+        "first_symbol",
+        "linked",
+        "lowering",
+        "optimiser",
+        "polling",
+        "symbols",
+    )
 
     def __init__(self, library: Library) -> None:
         self.lowering: Lowering = Lowering(library)
         self.optimiser: Optimiser = Optimiser(library)
         self.symbols: Symbols = Symbols()
         self.added: int = 0  # How many declarations `extend_library` has taken in.
+        self.captures: int = NEVER  # The most that any unit does, as `Entry.captures`.
+        self.polling: list[Atom] = []  # The operands of POLL_WITH, once a unit has linked it.
         # Of the last unit:
         self.linked: list[TopLevel] = []
         self.first_symbol: int = 0
@@ -62,30 +76,48 @@ class Compiler:
         kept = [lowering.use(variable) for variable in keep or []]
         body.exit = Return(UNIT if result is None else lowering.use(result))
         self.optimiser.verify("lowering", body)
+        self.optimiser.may_reenter = not whole_program or self._names_reentry(body)
         return Unit(body, whole_program, kept)
 
     def optimise(self, unit: Unit) -> Program:
         """Optimise, add what the unit needs of the Basis and of earlier units, and close it."""
-        linker = Linker(self.optimiser)
-        self.linked = linker.linked
+        first_own = self.optimiser.order
         # What is pure can wait until some unit needs it.
         least_effect = RAISES if unit.whole_program else PURE + 1
         eager = -1 if unit.whole_program else PRIMITIVE  # But the rounding mode may change by then.
+        required: list[TopLevel] = []
         for top in self.optimiser.add_unit(unit.body.statements):
             let = top.statement
             if isinstance(let, Let) and (let.effect >= least_effect or let.op == eager):
-                linker.require(top)
+                required.append(top)
         assert isinstance(unit.body.exit, Return)
         result = resolve(unit.body.exit.value)
-        for atom in [result, *unit.kept]:
-            linker.require_global(resolve(atom))
-        kept = linker.globals.copy()
-        tops, lifetimes = linker.link(), Lifetimes()
-        if unit.whole_program:
-            own = [top for top in tops if top.order >= linker.first_own]
+        wanted = [result, *[resolve(atom) for atom in unit.kept]]
+        had_reentry = self.captures == MANY_TIMES
+        linker = self._linker(first_own, required, wanted)
+        tops = linker.link()
+        self._note_control(linker.control)
+        if self.captures == MANY_TIMES:
+            from gvm.ir.control.top_level import enclose, statements_run_again
+
+            again = statements_run_again(tops, first_own, had_reentry)
+            if again:
+                for top in tops:
+                    top.is_linked = False
+                enclosed = set(again)
+                required = [top for top in required if top not in enclosed]
+                required += enclose(self.optimiser, again, wanted if unit.whole_program else None)
+                linker = self._linker(first_own, required, wanted)
+                tops = linker.link()
+        lifetimes = Lifetimes()
+        if unit.whole_program and self.captures != MANY_TIMES:
+            own = [top for top in tops if top.order >= first_own]
+            kept = {atom for atom in wanted if isinstance(atom, Var) and atom.top is not None}
             lifetimes.plan(own, linker.mentions, linker.globals, kept)
         converter = Converter(self.symbols, linker, lifetimes, not unit.whole_program)
         program = converter.convert(tops, result)
+        program.is_reentered = self.captures == MANY_TIMES
+        self._add_polls(program)
         self.optimiser.verify("closure conversion", program)
         return program
 
@@ -99,6 +131,47 @@ class Compiler:
             self.optimiser.library.added.update(exports)
             self.added = len(declarations)
 
+    def make_frames(self, units: list[Program]) -> None:
+        """For a back end that cannot capture its own stack. They are all of a whole program."""
+        if self.captures != NEVER:
+            from gvm.ir.control.frames import make_frames
+
+            make_frames(units, self.symbols.fresh)
+            for unit in units:
+                self.optimiser.verify("making frames", unit)
+
+    def _linker(self, first_own: int, required: list[TopLevel], wanted: list[Atom]) -> Linker:
+        linker = Linker(self.optimiser, first_own)
+        self.linked = linker.linked
+        for top in required:
+            linker.require(top)
+        for atom in wanted:
+            linker.require_global(atom)
+        return linker
+
+    def _names_reentry(self, unit: Body) -> bool:
+        library = self.optimiser.library
+        if library.reentering.isdisjoint(library.tops):
+            return False
+        from gvm.ir.control.naming import names_reentry
+
+        return names_reentry(unit, self.optimiser)
+
+    def _note_control(self, lets: list[Let]) -> None:
+        for let in lets:
+            self.captures = max(self.captures, PRIMITIVES[let.name].captures)
+            if let.name == POLL_WITH:
+                self.polling = let.args
+
+    def _add_polls(self, program: Program) -> None:
+        if self.polling:
+            from gvm.ir.control.polling import add_polls
+
+            fuel, tick = self.polling
+            assert isinstance(fuel, Var) and isinstance(tick, Var)
+            if fuel in self.symbols.globals and tick in self.symbols.codes:  # Unless abandoned.
+                add_polls(program, self.symbols.globals[fuel], self.symbols.codes[tick].function)
+
     def abandon(self) -> None:
         """Say that the last unit may not have defined what it linked."""
         for top in self.linked:
@@ -108,6 +181,8 @@ class Compiler:
 
 def build_library(declarations: list[typed.Declaration]) -> bytes:
     """The Basis has no effects at top level, so each definition runs only if it is linked."""
+    from gvm.ir.control.naming import leading_to_reentry
+
     compiler = Compiler(Library(b""))
     lowering, optimiser = compiler.lowering, compiler.optimiser
     body = new_body()
@@ -117,4 +192,4 @@ def build_library(declarations: list[typed.Declaration]) -> bytes:
     for top in tops:
         if not (isinstance(top.statement, Functions) and top.statement.functions[0].is_functor):
             optimiser.finish(top)
-    return encode_library(tops, exports)
+    return encode_library(tops, exports, leading_to_reentry(tops))

@@ -51,7 +51,9 @@ _SWITCH = 4
 _RAISE = 5
 
 
-def encode_library(tops: list[TopLevel], exports: dict[int, Atom]) -> bytes:
+def encode_library(
+    tops: list[TopLevel], exports: dict[int, Atom], reentering: set[TopLevel]
+) -> bytes:
     places: dict[Var, tuple[int, int]] = {}
     for index, top in enumerate(tops):
         assert top.statement is not None
@@ -62,7 +64,8 @@ def encode_library(tops: list[TopLevel], exports: dict[int, Atom]) -> bytes:
     starts = [-sum(map(len, chunks))]
     for chunk in chunks[:-1]:
         starts.append(starts[-1] + len(chunk))
-    return marshal.dumps((table, starts)) + b"".join(chunks)
+    marked = [index for index, top in enumerate(tops) if top in reentering]
+    return marshal.dumps((table, starts, marked)) + b"".join(chunks)
 
 
 class Encoder:
@@ -137,15 +140,27 @@ class Encoder:
 
 
 class Library:
-    __slots__ = ("added", "data", "joins", "locals", "starts", "table", "tops", "variables")
+    __slots__ = (
+        "added",
+        "data",
+        "joins",
+        "locals",
+        "reentering",
+        "starts",
+        "table",
+        "tops",
+        "variables",
+    )
 
     def __init__(self, data: bytes) -> None:
         """With no `data`, it is empty."""
-        table, starts = marshal.loads(data) if data else ({}, [])
+        table, starts, reentering = marshal.loads(data) if data else ({}, [], [])
         self.data: memoryview = memoryview(data)
         self.table: dict[int, Any] = table
         self.starts: list[int] = starts
         self.added: dict[int, Atom] = {}  # By serial, of the libraries that have no image.
+        # The statements that lead to a continuation which may be entered twice.
+        self.reentering: set[int] = set(reentering)
         self.tops: dict[int, TopLevel] = {}
         self.variables: dict[tuple[int, int], Var] = {}
         # Of the statement that is being read.

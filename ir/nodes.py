@@ -368,11 +368,12 @@ class TopLevel:
 class Program:
     """One unit. Symbols that it uses but does not define belong to earlier units of its session."""
 
-    __slots__ = ("functions", "main")
+    __slots__ = ("functions", "is_reentered", "main")
 
     def __init__(self, functions: list[Function], main: Function) -> None:
         self.functions = functions
         self.main = main  # Takes no arguments, and returns the unit's result.
+        self.is_reentered: bool = False  # Then a call may return twice, by a continuation.
 
 
 UNIT = Const(0)

@@ -29,6 +29,7 @@ _ARITIES: dict[int, range | list[int]] = {
 }
 _EARLY = (nodes.COPY, nodes.NEW_EXCEPTION)
 _LATE = (nodes.CLOSURE, nodes.GET_GLOBAL, nodes.SET_GLOBAL, nodes.TAKE_GLOBAL)
+_COPYING_STAGE = "making frames"  # It copies code, of which only one copy runs.
 
 
 class MalformedIR(Exception):
@@ -166,7 +167,7 @@ class _Verifier:
             self.known[let.var] = let
         elif op == nodes.COPY and first is not None:
             self.known[let.var] = first
-        elif op == nodes.TAKE_GLOBAL:
+        elif op == nodes.TAKE_GLOBAL and self.stage != _COPYING_STAGE:
             self._require(let.number not in self.taken, "a global is taken twice")
             self.taken.add(let.number)
         elif op in (nodes.FIELD, nodes.UNWRAP, nodes.APPLY) and is_reached:

@@ -17,9 +17,9 @@ A string of limbs is one 8-byte word holding the sign (1 if negative), then the 
 
 from __future__ import annotations
 
-from gvm.primitives import core, foreign, numbers, system
+from gvm.primitives import control, core, foreign, numbers, system
 
-_ENTRIES = core.ENTRIES + numbers.ENTRIES + system.ENTRIES + foreign.ENTRIES
+_ENTRIES = core.ENTRIES + numbers.ENTRIES + system.ENTRIES + foreign.ENTRIES + control.ENTRIES
 PRIMITIVES = {entry.name: entry for entry in _ENTRIES}
 
 # The exceptions that primitives and failed matches raise.

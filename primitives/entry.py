@@ -8,6 +8,11 @@ READS = 1  # Reads mutable state or makes an object with identity; may be droppe
 RAISES = 2  # May raise a built-in exception, but changes nothing.
 WRITES = 3  # Changes state.
 
+# Values of `Entry.captures`: how often the continuation that it takes may be entered.
+NEVER = 0
+ONCE = 1
+MANY_TIMES = 2  # Then no pass may keep in a frame what the program changes after a call.
+
 # Values of `Entry.made`: where the VM and executables get it from.
 RUNTIME = 0  # The function `gvm_NAME` in runtime/, which takes and gives ordinary values.
 INLINE = 1  # An opcode on the VM, and a macro of prelude.h in C.
@@ -45,6 +50,7 @@ class Entry:
     """A primitive takes the fields of a tuple, or one value, or (from `unit`) nothing."""
 
     __slots__ = (
+        "captures",
         "checks",
         "collects",
         "effect",
@@ -70,6 +76,7 @@ class Entry:
         *checks: Check,
         raises: bool | None = None,
         collects: bool | None = None,
+        captures: int = NEVER,
         feature: str = "",
     ) -> None:
         self.name = name
@@ -82,6 +89,7 @@ class Entry:
             raises = bool(checks) if made == INLINE else effect >= RAISES
         self.raises = raises  # Whether it may raise a built-in exception.
         self.collects = made == RUNTIME if collects is None else collects  # Or may allocate.
+        self.captures = captures
         self.feature = feature  # If a script host may lack it, what a user would call it.
         self.is_system = False  # It may wait, or change the buffers of files.
         self.takes = [_REPRESENTATIONS.get(each, ANY) for each in self.parameters]

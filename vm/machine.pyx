@@ -20,6 +20,7 @@ from gvm.gc.value cimport (
     UNIT, Value, byte_count, bytes_of, fields_of,
 )
 from gvm.vm.tools.blame cimport REGISTER_SHIFT, gvm_allocator, gvm_holder_of
+from gvm.vm.interpreter.continuations cimport gvm_holds_frames
 from gvm.vm.interpreter.fusing cimport gvm_interrupt, gvm_undo_interrupt
 from gvm.vm.tools.heap_profile cimport read_profile
 from gvm.vm.interpreter.loader cimport Image, Span, gvm_free_units, gvm_link_unit, gvm_new_unit
@@ -237,7 +238,9 @@ cdef class Machine:
         return {text for labels in self.labels.values() for text in (<Labels>labels).texts}
 
     def is_busy(self):
-        return self.is_running or (self.m != NULL and self.m.suspended != NULL)
+        return self.is_running or (
+            self.m != NULL and (self.m.suspended != NULL or gvm_holds_frames(self.m))
+        )
 
     def holds_objects(self, symbols):
         self.idle_state()

@@ -54,6 +54,7 @@ def write_executable(
 def _printer(program: ClosedProgram, settings: Settings) -> Printer:
     # A missing function is reported at its `_import`, as on the VM, rather than by the linker.
     linking.find_addresses(program.inputs, settings.libraries)
+    program.make_frames()
     module = compile_units([program.main, program.exit_actions], program.inputs.sources())
     main = _MAIN.format(settings, program.has_result)
     return Printer(module, "gvm_program", main)

@@ -10,6 +10,7 @@ import psutil
 
 from gvm.backends.reference.evaluator import INTERRUPTIONS, Program, Scope, as_unwinding
 from gvm.backends.reference.primitives import core, numbers
+from gvm.backends.reference.primitives.control import Control, Escape
 from gvm.backends.reference.primitives.foreign import Foreign
 from gvm.backends.reference.primitives.system import System
 from gvm.backends.reference.values import Raised, Stop, Unwinding, Value, builtin
@@ -51,6 +52,7 @@ class Interpreter:
         )
         self.system = System(program_name, list(arguments))
         self.foreign = Foreign(self.system.flush)
+        self.control = Control()
         self.rounding = 0  # To nearest. Python's own must not change with it.
         self.program = Program(self.find_primitive)
         self.uncaught: Value = builtin("Match").value
@@ -87,6 +89,8 @@ class Interpreter:
         self.system.close()
 
     def describe(self, unwinding: Unwinding, outcome: Outcome) -> Outcome:
+        if isinstance(unwinding, Escape):
+            unwinding = unwinding.raised
         if isinstance(unwinding, Raised):
             self.uncaught = unwinding.value
             outcome.kind, outcome.exception_name = "uncaught", unwinding.value[0].name
@@ -103,7 +107,7 @@ class Interpreter:
         attribute = "not_" if name == "not" else name
         owner = next(
             each
-            for each in (core, numbers, self.system, self.foreign, self)
+            for each in (core, numbers, self.system, self.foreign, self.control, self)
             if hasattr(each, attribute)
         )
         function = getattr(owner, attribute)

@@ -35,6 +35,7 @@ def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[s
     """Gives its text, and the warnings."""
     host = _HOSTS[settings.backend]()
     sources = Sources(program.inputs.sources())
+    program.make_frames()
     refusal = program.own_unit(REFUSAL)
     is_elaborate = declares_elaborate_exception(all_lets([program.main]))
     shower = program.reporter() if is_elaborate else program.own_unit(BRIEF_REPORTER)

@@ -5,6 +5,8 @@ struct
   (* As in SML/NJ, work that raised an exception runs again at the next `force`. *)
   structure Susp : SUSP = struct open Suspension_ val force = forceOrRetry end
 
+  structure Cont = Cont_
+
   (* An exception does not carry the calls that it has left. *)
   fun exnHistory (_ : exn) : string list = []
 

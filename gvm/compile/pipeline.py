@@ -254,6 +254,9 @@ class ClosedProgram:
         program.result = unit.result
         return exports
 
+    def make_frames(self) -> None:
+        self._compiler.make_frames([self.main, self.exit_actions])
+
     def reporter(self) -> Program:
         """One more unit, which returns the text of the `uncaught_exception`."""
         return self.own_unit(SHOW_UNCAUGHT_EXCEPTION)

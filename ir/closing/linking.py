@@ -25,6 +25,7 @@ from gvm.ir.nodes import (
     representation_of,
 )
 from gvm.ir.optimise.optimiser import Optimiser
+from gvm.primitives import control
 from gvm.primitives.entry import ANY
 
 # A value that only nearby top-level statements use stays in a register, and so can die.
@@ -42,6 +43,7 @@ def _adds_no_reference(let: Let) -> bool:
 
 class Linker:
     __slots__ = (
+        "control",
         "current",
         "depth",
         "escaping",
@@ -56,14 +58,15 @@ class Linker:
         "order",
     )
 
-    def __init__(self, optimiser: Optimiser) -> None:
+    def __init__(self, optimiser: Optimiser, first_own: int) -> None:
         self.optimiser = optimiser
-        self.first_own: int = optimiser.order  # Earlier statements are not this unit's.
+        self.first_own = first_own  # Earlier statements are not this unit's.
         self.linked: list[TopLevel] = []
         self.globals: set[Var] = set()
         self.escaping: set[Var] = set()  # Functions that are used as values.
         self.free_variables: dict[Functions, list[Var]] = {}  # Without those of earlier units.
         self.mentions: dict[TopLevel, Mentions] = {}
+        self.control: list[Let] = []  # The uses of the primitives in primitives/control.py.
         # Of the statement that is being searched:
         self.order: int = 0
         self.current: Mentions = Mentions()
@@ -122,6 +125,8 @@ class Linker:
 
     def _let(self, let: Let) -> None:
         let.var.depth = self.depth
+        if let.op == PRIMITIVE and let.name in control.NAMES:
+            self.control.append(let)
         manner = 0 if let.op == CALL or _adds_no_reference(let) else AS_VALUE
         for arg in let.args:
             self._mention(arg, manner)

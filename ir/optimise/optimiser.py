@@ -37,7 +37,7 @@ from gvm.ir.optimise.copying import copy_function
 from gvm.ir.optimise.folding import Definitions, Folder
 from gvm.ir.optimise.functors import FunctorBudget
 from gvm.ir.optimise.inlining import Budget
-from gvm.ir.optimise.references import RefPromoter
+from gvm.ir.optimise.references import RefPromoter, written_after_calls
 from gvm.ir.optimise.simplifier import Simplifier
 from gvm.ir.optimise.unrolling import unroll
 
@@ -74,6 +74,7 @@ class Optimiser(Definitions):
         "is_profiled",
         "is_verified",
         "library",
+        "may_reenter",
         "order",
         "placed",
     )
@@ -85,6 +86,7 @@ class Optimiser(Definitions):
         self.placed: list[TopLevel] = []
         self.functor_budget: FunctorBudget = FunctorBudget()
         self.is_profiled: bool = False  # Then origins say where their code was inlined.
+        self.may_reenter: bool = True  # Then a call may return twice, by a continuation.
         self.is_verified: bool = bool(os.environ.get("GVM_VERIFY_IR"))
 
     def verify(self, stage: str, code: Body | Functions | Program) -> None:
@@ -118,6 +120,8 @@ class Optimiser(Definitions):
         census = Census()
         census.count_group(group)
         self.verify("the census", group)
+        if census.local_refs and self.may_reenter:
+            census.local_refs -= written_after_calls(group, census.local_refs)
         if census.local_refs:
             RefPromoter(census.local_refs).group(group)
             self.verify("promoting refs", group)
@@ -140,19 +144,23 @@ class Optimiser(Definitions):
                 self.verify("unrolling", group)
                 self._count(group)
 
-    def _place(self, statement: Statement, state: int) -> None:
-        top = TopLevel(statement, self.order, state)
+    def next_order(self) -> int:
         self.order += 1
+        return self.order - 1
+
+    def place(self, statement: Statement, state: int) -> TopLevel:
+        top = TopLevel(statement, self.next_order(), state)
         self.placed.append(top)
         for var in bound_by(statement):
             var.top = top
+        return top
 
     def _add(self, statements: list[Statement]) -> None:
         for statement in statements:
             if isinstance(statement, Let):
                 self._add_let(statement)
             else:
-                self._place(statement, LOWERED)
+                self.place(statement, LOWERED)
 
     def _add_let(self, let: Let) -> None:
         let.args = [resolve(arg) for arg in let.args]
@@ -162,7 +170,7 @@ class Optimiser(Definitions):
             let.var.replacement = self.folder.fold(let)
         if let.var.replacement is None:
             let.var.definition = let
-            self._place(let, READY)
+            self.place(let, READY)
 
     def _expand(self, call: Let) -> Atom | None:
         """Put the statements of a functor or thunk in place of its call, and give its result."""
@@ -196,5 +204,5 @@ class Optimiser(Definitions):
         if isinstance(result, Var) and result.top is None and result.function is None:
             result.name = name
         for statement in thunk.body.statements:
-            self._place(statement, READY)
+            self.place(statement, READY)
         return result

@@ -7,6 +7,8 @@ r = ref 0;  loop ():  r := !r + 1;  jump loop ()      loop (r):  jump loop (r + 
 from __future__ import annotations
 
 from gvm.ir.nodes import (
+    APPLY,
+    CALL,
     COPY,
     PRIMITIVE,
     UNIT,
@@ -75,3 +77,65 @@ class RefPromoter:
             contents[first] = let.args[1]
             result = UNIT
         let.op, let.args, let.name, let.effect = COPY, [result], "", PURE
+
+
+def written_after_calls(group: Functions, refs: set[Var]) -> set[Var]:
+    """Those of `refs` that may be written after a call that comes after their making.
+
+    If that call returned a second time, a parameter would go back to its old value; a ref must not.
+    """
+    search = _WriteSearch(refs)
+    search.group(group)
+    return search.found
+
+
+class _WriteSearch:
+    """Takes the branches one after another, which can only find more."""
+
+    __slots__ = ("calls", "found", "made_at", "refs", "writes")
+
+    def __init__(self, refs: set[Var]) -> None:
+        self.refs = refs
+        self.found: set[Var] = set()
+        self.calls: int = 0  # So far, of those that may capture.
+        self.made_at: dict[Atom, int] = {}  # The count of calls when each ref was made.
+        self.writes: list[Var] = []
+
+    def group(self, group: Functions) -> None:
+        calls = self.calls
+        for function in group.functions:
+            self._body(function.body)
+        self.calls = calls
+
+    def _body(self, body: Body) -> None:
+        declared: list[Joins] = []
+        for statement in body.statements:
+            if isinstance(statement, Let):
+                self._let(statement)
+            elif isinstance(statement, Joins):
+                declared.append(statement)
+            elif isinstance(statement, Functions):
+                self.group(statement)
+        if isinstance(body.exit, Switch):
+            for arm in body.exit.arms:
+                self._body(arm)
+        for joins in reversed(declared):
+            outer = set(self.made_at) if joins.is_loop else set()
+            first_write = len(self.writes)
+            for join in joins.joins:
+                self._body(join.body)
+            for ref in self.writes[first_write:] if joins.is_loop else []:
+                if ref in outer and self.calls > self.made_at[ref]:  # On the next turn.
+                    self.found.add(ref)
+
+    def _let(self, let: Let) -> None:
+        first = let.args[0] if let.args else None
+        if let.var in self.refs:
+            self.made_at[let.var] = self.calls
+        elif let.op == APPLY or let.op == CALL:
+            callee = first.function if isinstance(first, Var) and let.op == CALL else None
+            self.calls += callee is None or callee.makes_calls
+        elif let.name == "ref_set" and isinstance(first, Var) and first in self.refs:
+            self.writes.append(first)
+            if self.calls > self.made_at[first]:
+                self.found.add(first)

@@ -8,7 +8,7 @@ from libc.stdlib cimport calloc, free, realloc
 from gvm.gc.bitmap cimport Card, has_bit, set_bit
 from gvm.gc.collector cimport Heap
 from gvm.gc.value cimport (
-    CLOSURE_TAG, RAW, Index, Value, field_count, fields_of, index_of, is_handle, tag_of,
+    CLOSURE_TAG, RAW, UNIT, Index, Value, field_count, fields_of, index_of, is_handle, tag_of,
 )
 
 cdef struct Search:
@@ -48,18 +48,24 @@ cdef inline void begin_search(Search* search, Heap* heap) noexcept nogil:
     heap.walk_roots(heap, add_root, False)
 
 
+cdef inline Value next_object(Search* search, Value* words) noexcept nogil:
+    """A handle to one more object that holds values, or UNIT."""
+    cdef Index field
+    if not search.count:
+        return UNIT
+    search.count -= 1
+    cdef Value handle = search.pending[search.count]
+    for field in range(field_count(words, handle)):
+        add_value(search, fields_of(words, handle)[field])
+    return handle
+
+
 cdef inline size_t next_code(Search* search, Value* words) noexcept nogil:
     """The address of the code of one more closure, or 0."""
-    cdef Value handle
-    cdef Index field
-    while search.count:
-        search.count -= 1
-        handle = search.pending[search.count]
-        for field in range(field_count(words, handle)):
-            add_value(search, fields_of(words, handle)[field])
-        if tag_of(handle) >= CLOSURE_TAG:
-            return fields_of(words, handle)[0]
-    return 0
+    cdef Value handle = next_object(search, words)
+    while handle != UNIT and tag_of(handle) < CLOSURE_TAG:
+        handle = next_object(search, words)
+    return 0 if handle == UNIT else fields_of(words, handle)[0]
 
 
 cdef inline void end_search(Search* search) noexcept nogil:

@@ -4,8 +4,9 @@ from libc.stdlib cimport free, malloc
 from libc.string cimport memset
 
 from gvm.gc.collector cimport SlotVisitor
-from gvm.gc.value cimport CLOSURE_TAG, FAILED, Value, fields_of, tag_of, unlikely
-from gvm.runtime.runtime cimport FINISHED, STACK_FULL, Roots, Status, fail
+from gvm.gc.value cimport CLOSURE_TAG, FAILED, Value, fields_of, make_bool, tag_of, unlikely
+from gvm.runtime.runtime cimport FINISHED, STACK_FULL, Roots, Runtime, Status, fail
+from gvm.vm.interpreter.continuations cimport begin_run
 from gvm.vm.interpreter.stack cimport gvm_drive, gvm_walk_frames
 from gvm.vm.interpreter.state cimport Op, State
 
@@ -24,6 +25,8 @@ cdef struct Suspended:
     size_t base
     size_t watermark
     size_t max_stack_words
+    Value rest
+    Value bottom
 
     Suspended* previous
     char* outermost
@@ -35,9 +38,10 @@ cdef inline bint suspend(State* m, Suspended* run) noexcept nogil:
     cdef Suspended* previous = <Suspended*>m.suspended
     run[0] = Suspended(
         m.op, m.r, m.stack, m.stack_end, m.stack_limit, m.base, m.watermark,
-        m.max_stack_words, previous, <char*>run, 0,
+        m.max_stack_words, m.rest, m.bottom, previous, <char*>run, 0,
     )
     m.suspended = run
+    begin_run(m)
     if m.op != NULL:
         m.max_stack_words -= min(<size_t>(m.r - m.stack), m.max_stack_words)
     if previous != NULL:
@@ -50,6 +54,7 @@ cdef inline void resume(State* m, Suspended* run) noexcept nogil:
     m.op, m.r = run.op, run.r
     m.stack, m.stack_end, m.stack_limit = run.stack, run.stack_end, run.stack_limit
     m.base, m.watermark, m.max_stack_words = run.base, run.watermark, run.max_stack_words
+    m.rest, m.bottom = run.rest, run.bottom
     m.sampled_watermark = 0
     m.suspended = run.previous
 
@@ -90,6 +95,11 @@ cdef extern Value gvm_apply(State* m, Value closure, Value argument) noexcept no
     return result
 
 
+cdef public Value gvm_control_is_nested(Runtime* rt) noexcept nogil:
+    cdef Suspended* run = <Suspended*>(<State*>rt).suspended
+    return make_bool(run != NULL and run.op != NULL)
+
+
 cdef inline void walk(State* m, SlotVisitor visit, Roots* roots, size_t first) noexcept nogil:
     cdef size_t index
     for index in range(first, roots.count):
@@ -103,6 +113,7 @@ cdef extern void gvm_walk_host_roots(State* m, SlotVisitor visit, bint changed_o
         if run.op != NULL:
             lowest = run.stack + (run.watermark if changed_only else 0)
             gvm_walk_frames(m, visit, run.op, run.r, lowest, changed_only)
+        visit(&m.rt.heap, &run.rest)
         if changed_only:
             run.watermark = run.base
         run = run.previous

@@ -11,6 +11,9 @@ cdef extern Status gvm_execute(State* m, Op* start) noexcept nogil
 # Runs `op` in the first frame of `m.stack`, where a finished run leaves its result.
 cdef extern Status gvm_drive(State* m, Op* op) noexcept nogil
 
+# For a handler that has filled the first frame: drops the C stack, and goes on at `op` there.
+cdef extern Value gvm_restart(State* m, Op* op) noexcept nogil
+
 # For a call that has met `m.stack_limit`: makes room, and has it run again.
 cdef extern Value gvm_deepen(Op* op, Value* r, State* m, Value* heap) noexcept nogil
 

@@ -16,6 +16,7 @@ from gvm.gc.value cimport FAILED, Value, is_handle, likely, unlikely
 from gvm.runtime.runtime cimport (
     ARGUMENT_SLOTS, FINISHED, HEAP_FULL, STACK_FULL, UNCAUGHT, Status,
 )
+from gvm.vm.interpreter.continuations cimport UNIT_RUN, begin_run, gvm_restore_frame
 from gvm.vm.interpreter.reentry cimport gvm_walk_host_roots
 from gvm.vm.interpreter.state cimport (
     BUILTIN_EXCEPTION_COUNT, MAX_TRACE, RESULT_SLOT, SLIDE_SLOT, Note, Op, State, catcher_of,
@@ -63,6 +64,12 @@ cdef extern Value gvm_deepen(Op* op, Value* r, State* m, Value* heap) noexcept n
     return FAILED
 
 
+cdef extern Value gvm_restart(State* m, Op* op) noexcept nogil:
+    m.op, m.r = op, m.stack
+    limit_from(m, m.stack)
+    return FAILED
+
+
 cdef extern Status gvm_drive(State* m, Op* op) noexcept nogil:
     cdef Value* r = m.stack
     cdef Value result
@@ -79,10 +86,15 @@ cdef extern Status gvm_drive(State* m, Op* op) noexcept nogil:
                 return m.rt.failure
             op = m.op
             r = m.r
-        elif unlikely(r == m.stack):
+        elif unlikely(r == m.stack and m.rest == m.bottom):
             m.stack[0] = result
             return FINISHED
         else:
+            if r == m.stack:
+                r = gvm_restore_frame(m)
+                if unlikely(r == NULL):
+                    m.op, m.uncaught, m.trace_length = NULL, m.stray, 0
+                    return UNCAUGHT
             op = call_of(r)
             r = caller_of(r)
             r[op.slots[<int>RESULT_SLOT]] = result
@@ -92,6 +104,8 @@ cdef extern Status gvm_drive(State* m, Op* op) noexcept nogil:
 
 cdef extern Status gvm_execute(State* m, Op* start) noexcept nogil:
     m.trace_length = 0
+    m.next_bottom |= UNIT_RUN
+    begin_run(m)
     cdef Status status = gvm_drive(m, start) if enlarge(m, 0) else STACK_FULL
     memset(m.rt.arguments, 0, sizeof(m.rt.arguments))
     if status == FINISHED:
@@ -100,6 +114,7 @@ cdef extern Status gvm_execute(State* m, Op* start) noexcept nogil:
     free(m.stack)
     m.stack = NULL
     m.op = NULL
+    m.rest = m.bottom
     return status
 
 
@@ -143,6 +158,8 @@ cdef extern void gvm_walk_roots(Heap* heap, SlotVisitor visit, bint changed_only
         visit(heap, &m.builtin_names[index])
         visit(heap, &m.builtin_packets[index])
     visit(heap, &m.uncaught)
+    visit(heap, &m.stray)
+    visit(heap, &m.rest)
     for index in range(m.old_cell_count if changed_only else 0, m.cell_count):
         visit(heap, m.cells[index])
     if m.op != NULL:
@@ -183,7 +200,11 @@ cdef void unwind_from(State* m, Value* r) noexcept nogil:
     """The exception has left the frame `r`, and those beneath have no C calls to return to."""
     cdef Op* op
     m.is_unwinding = False
-    while r != m.stack:
+    while True:
+        if r == m.stack:
+            r = gvm_restore_frame(m)
+            if r == NULL:
+                break
         op = call_of(r)
         r = caller_of(r)
         record(m, op)

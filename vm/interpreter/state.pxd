@@ -99,6 +99,14 @@ cdef struct State:
     Door doors[DOOR_COUNT]
     size_t doors_used
 
+    # See continuations.pxd.
+    Value rest
+    Value bottom
+    Value next_bottom
+    Value stray  # The exception for a continuation that ends in another run's bottom.
+    Op capturer
+    bint has_captured
+
     size_t trace_length  # It counts on past MAX_TRACE.
     Op* trace[MAX_TRACE]
 

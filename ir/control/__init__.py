@@ -1,0 +1,1 @@
+"""The passes for programs that capture continuations, or are interrupted. No others load them."""
