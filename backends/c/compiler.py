@@ -26,7 +26,8 @@ def compile_units(units: list[Program], sources: dict[str, bytes]) -> Module:
     add_entries(module)
     calls.find_tail_cycles(module)
     return_fields(module)
-    fill_holes(module)
+    if not any(unit.is_reentered for unit in units):
+        fill_holes(module)
     choose_forms(module)
     calls.find_unplaced(module)
     for routine in module.routines:
