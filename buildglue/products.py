@@ -55,7 +55,7 @@ def _reporter() -> Made:
 def _native_reporter() -> Made:
     from gvm.compile.image_builder import compile_native_reporter
 
-    return {"built/reporter.o": compile_native_reporter()}, ["backends/c/prelude.h"]
+    return {"built/reporter.o": compile_native_reporter()}, files.sources("backends/c")
 
 
 def _identity() -> Made:

@@ -19,7 +19,7 @@ COMMANDS = {
     "heap": "run a program, then show what it did with the heap",
     "bench": "compare the collectors on time and memory",
 }
-STAGES = ("ast", "types", "ir", "opt", "bytecode")
+STAGES = ("ast", "types", "ir", "opt", "low", "bytecode")
 WARNING_MODES = ("none", "new", "all", "error")
 DEFAULT_TYPES = ("int32", "int64", "intinf", "word32", "word64")
 DEFAULT_STEPS = 1000

@@ -37,14 +37,13 @@ cdef inline bytes list_exits():
 
 cdef inline set list_short_primitives():
     """Those that make or read strings take about as long as converting the strings does."""
-    from gvm.primitives import core, entry
+    from gvm.primitives import RUNTIME_FUNCTIONS, core, entry
     from gvm.vm import machine
-    from gvm.vm.emit import operations
 
     names = [each.name for each in core.ENTRIES if each.effect != entry.WRITES]
     return {
         machine.primitive_address(index)
-        for index, name in enumerate(operations.NATIVE_PRIMITIVES)
+        for index, name in enumerate(RUNTIME_FUNCTIONS)
         if name in names and name.startswith("string_")
     }
 

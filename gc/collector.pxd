@@ -54,6 +54,7 @@ cdef struct Region:
     size_t size
 
 cdef struct Heap:
+    # allocation: begin, copied from primitives/layout.py
     Value* words
     Index top
     Index limit
@@ -61,6 +62,7 @@ cdef struct Heap:
     # lies outside it. A collector that needs no barrier leaves the range empty.
     Index watched_start
     Index watched_size
+    # allocation: end
     RootWalker walk_roots
     void* mutator
     uint64_t max_bytes

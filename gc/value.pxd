@@ -25,6 +25,7 @@ cdef extern from *:
     bint unlikely(bint) noexcept nogil
 
 cdef enum:
+    # values: begin, copied from primitives/layout.py
     UNIT = 0
     FALSE = 0
     TRUE = 2
@@ -59,6 +60,10 @@ cdef enum:
     RAW_HEADER = 0xFD  # The high half is a length in bytes.
     FORWARDED = 0x1FD  # For moving collectors; the high half is the new index.
     FAILED = 0x2FD  # What a primitive returns instead of a result.
+
+    # Tagging a real adds this to the top five bits of the double, and then rotates it left by four.
+    EXPONENT_BIAS = 7
+    # values: end
 
 
 cdef inline Value make_int(int64_t number) noexcept nogil:
@@ -166,7 +171,7 @@ cdef inline Value tag_real(double number) noexcept nogil:
     The result is a value only if `is_tagged_real`: so it is for zeros, infinities, NaNs and
     magnitudes from about 1e-38 to 1e38. Other reals are boxed.
     """
-    cdef uint64_t bits = bits_of(number) + (<uint64_t>7 << 59)
+    cdef uint64_t bits = bits_of(number) + (<uint64_t>EXPONENT_BIAS << 59)
     return <Value>((bits << 4) | (bits >> 60))
 
 
@@ -178,4 +183,4 @@ cdef inline double real_of(Value* words, Value value) noexcept nogil:
     cdef uint64_t bits = <uint64_t>value
     if unlikely(not (value & 2)):
         return double_of(fields_of(words, value)[0])
-    return double_of(((bits >> 4) | (bits << 60)) - (<uint64_t>7 << 59))
+    return double_of(((bits >> 4) | (bits << 60)) - (<uint64_t>EXPONENT_BIAS << 59))

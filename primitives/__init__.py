@@ -18,9 +18,12 @@ A string of limbs is one 8-byte word holding the sign (1 if negative), then the 
 from __future__ import annotations
 
 from gvm.primitives import control, core, foreign, numbers, system
+from gvm.primitives.entry import INLINE, LOWERED
 
 _ENTRIES = core.ENTRIES + numbers.ENTRIES + system.ENTRIES + foreign.ENTRIES + control.ENTRIES
 PRIMITIVES = {entry.name: entry for entry in _ENTRIES}
+# Those that runtime/ defines, in the order of the VM's table of them.
+RUNTIME_FUNCTIONS = [entry.name for entry in _ENTRIES if entry.made not in (INLINE, LOWERED)]
 
 # The exceptions that primitives and failed matches raise.
 BUILTIN_EXCEPTIONS = ("Bind", "Match", "Overflow", "Div", "Subscript", "Size", "Domain")

@@ -1,3 +1,4 @@
+# translate: cython, machine-int
 """One row of the table of primitives: every fact about a primitive that a pass needs."""
 
 from __future__ import annotations
@@ -56,11 +57,13 @@ class Entry:
         "effect",
         "feature",
         "gives",
+        "has_numbers",
         "is_system",
         "is_test",
         "made",
         "name",
         "parameters",
+        "passes_bare",
         "raises",
         "result",
         "takes",
@@ -80,18 +83,22 @@ class Entry:
         feature: str = "",
     ) -> None:
         self.name = name
-        self.parameters = parameters.split(", ") if parameters else []  # SML types.
+        self.parameters: list[str] = parameters.split(", ") if parameters else []  # SML types.
         self.result = result
         self.effect = effect
         self.made = made
         self.checks = checks  # All the ways in which an INLINE primitive can raise, in order.
         if raises is None:
             raises = bool(checks) if made == INLINE else effect >= RAISES
-        self.raises = raises  # Whether it may raise a built-in exception.
-        self.collects = made == RUNTIME if collects is None else collects  # Or may allocate.
+        self.raises: bool = raises  # Whether it may raise a built-in exception.
+        self.collects: bool = made == RUNTIME if collects is None else collects  # Or allocate.
         self.captures = captures
         self.feature = feature  # If a script host may lack it, what a user would call it.
-        self.is_system = False  # It may wait, or change the buffers of files.
-        self.takes = [_REPRESENTATIONS.get(each, ANY) for each in self.parameters]
-        self.gives = _REPRESENTATIONS.get(result, ANY)
-        self.is_test = result == "bool" and made in (INLINE, GUARDED)  # A branch can ask it.
+        self.is_system: bool = False  # It may wait, or change the buffers of files.
+        self.takes: list[int] = [_REPRESENTATIONS.get(each, ANY) for each in self.parameters]
+        self.gives: int = _REPRESENTATIONS.get(result, ANY)
+        # Whether its numbers go in and out bare, and whether it has any that do.
+        self.passes_bare: bool = made in (INLINE, ON_DOUBLES)
+        is_numeric = self.gives >= REAL or REAL in self.takes or WORD64 in self.takes
+        self.has_numbers: bool = self.passes_bare and is_numeric
+        self.is_test: bool = result == "bool" and made in (INLINE, GUARDED)  # A branch can ask it.

@@ -28,9 +28,9 @@ import marshal
 from struct import Struct
 
 from gvm.ir.nodes import InlinedSite, Site
+from gvm.primitives.layout import MAX_SHAPE
 from gvm.vm.emit.graph import Instruction
 from gvm.vm.opcodes import CONSUMES, NO_LINK, NO_NOTE, RAISES, TABLE
-from gvm.vm.words import MAX_SHAPE
 
 NOTE = Struct("=Qiiii")
 SITE = Struct("=iiiii")

@@ -45,6 +45,7 @@ MAX_BLOCK = 7
 MAX_CAPTURES = 4
 MAX_CALL = 4
 MAX_APPLY = 6
+MAX_RESULTS = 6
 
 
 class Opcode:
@@ -131,6 +132,9 @@ def _define_control() -> None:
         _define(f"tail_apply{n}", "nnr" + "r" * n, f"tail_apply({n})", note=CALLS, flow=ENDS)
     _define("return", "r", "leave($0)", flow=ENDS)
     _define("return_k", "k", "leave($k)", flow=ENDS)
+    for n in range(1, MAX_RESULTS + 1):  # Results that a return does not carry.
+        _define(f"pass{n}", "r" * n, f"pass_results({n})")
+        _define(f"receive{n}", "=" * n, f"receive_results({n})")
     _define("raise", "r", "throw(True)", note=RAISES, flow=ENDS)
     _define("reraise", "r", "throw(False)", note=RAISES, flow=ENDS)
     _define("trace", "", "start_trace()", note=RAISES)  # A raise that is a jump.
@@ -202,12 +206,15 @@ def _define_wide_words() -> None:
     _define("bits_mul", "=rr", "give($1 * $2)")
     _define("bits_mul_checked", "=rr", "int_mul($1, $2)", note=RAISES)
     _define("bits_div", "=rr", "bits_divide($1, $2)", note=RAISES)
+    _define("int64_div", "=rr", "int64_divide($1, $2, False)", note=RAISES)
+    _define("int64_mod", "=rr", "int64_divide($1, $2, True)", note=RAISES)
     _define("bits_shift_left", "=rr", "give(bits_shift_left($1, $2))")
     _define("bits_shift_right", "=rr", "give(bits_shift_right($1, $2))")
     _define("bits_shift_signed", "=rr", "give($1 >> shift_count($2))")
     _define("bits_shift_right_k", "=rk", "give(<uint64_t>$1 >> $k)")
     _define("bits_shift_signed_k", "=rk", "give($1 >> $k)")
     _define("box_bits", "=r", "box($1, 8, STRING)", note=RETRIES)
+    _define("unbox_bits", "=r", "give(unboxed_bits(c, @1))")
 
 
 def _define_reals() -> None:
@@ -244,7 +251,9 @@ def _define_objects() -> None:
     _define("pair", "==r", "load_fields(2, 0)")
     _define("field_real", "=rn", "give_real(untagged(c, fields_of(c.heap, @1)[c.op.slots[2]]))")
     _define("field_at", "=rr", "give(fields_of(c.heap, @1)[int_of($2)])")
-    _define("set_ref", "rr", "store(index_of(@1))")
+    _define("set_ref", "rr", "store(0, index_of(@1))")
+    _define("set_field", "rrn", "store(1, index_of(@0) + c.op.slots[2])")
+    _define("set_field_at", "rrr", "store(1, index_of(@0) + int_of($2))")
     _define("length", "=r", "give(fields_of(c.heap, @1)[-1])")
     _define("element", "=rr", "get_element(@1, $2, False)", note=RAISES)
     _define("element_real", "=rr", "get_element(@1, $2, True)", note=RAISES)
@@ -253,6 +262,8 @@ def _define_objects() -> None:
     _define("byte_length", "=r", "give(make_int(byte_count(c.heap, @1)))")
     _define("byte", "=rr", "get_byte(@1, $2)", note=RAISES)
     _define("set_byte", "rrr", "set_byte(@1, $2)", note=RAISES)
+    _define("packed", "=rrrr", "get_packed()", note=RAISES)
+    _define("set_packed", "rrrrr", "set_packed()", note=RAISES)
 
 
 _define_control()

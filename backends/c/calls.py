@@ -1,141 +1,85 @@
-"""What follows from the graph of calls: cycles of tail calls, collections and exceptions."""
+"""Finds which routines may collect, and how exceptions leave each; and makes tail calls jumps.
+
+An exception that no handler awaits ends the program at once, so most calls need no test. One from
+within the Basis returns as far as a call that can give it a place in the user's text.
+"""
 
 from __future__ import annotations
 
-from gvm.backends.c import graph, operations
-from gvm.backends.c.entries import entries_of
-from gvm.backends.c.graph import Block, Module, Routine, Step, steps_of
-from gvm.ir.recursion import CallGraph
+from collections.abc import Callable
 
-Links = dict[Routine, list[Routine]]
-
-
-def tail_call_of(block: Block) -> Step | None:
-    """The call whose results the block returns."""
-    last = block.steps[-1]
-    if last.kind != graph.RETURN or len(block.steps) < 2:
-        return None
-    call = block.steps[-2]
-    is_call = call.kind == graph.CALL or call.kind == graph.APPLY
-    return call if is_call and not call.edges and call.results == last.sources else None
+from gvm.backends.c.expansion import FOREIGN_CALL
+from gvm.backends.c.native import CHECK, NATIVE, RESERVE, NativeModule
+from gvm.ir.low import graph
+from gvm.ir.low.calls import entries_of, make_jump, tail_call_of
+from gvm.ir.low.effects import Calls
+from gvm.ir.low.graph import Routine, Step, steps_of
+from gvm.ir.low.operations import START_TRACE
 
 
-def find_tail_cycles(module: Module) -> None:
-    """Only a cycle can make a chain of tail calls long, so only there must the stack not grow."""
-    routines = [module.closures, *module.routines]
-    numbers = {routine: number for number, routine in enumerate(routines)}
-    tail_calls = CallGraph(0)
-    links = tail_calls.callees = [[numbers[entry] for entry in entries_of(module)]]
-    for routine in module.routines:
-        calls = map(tail_call_of, routine.blocks)
-        links.append([numbers[call.callee] for call in calls if call and call.callee])
-    for component in tail_calls.split():
-        if len(component) > 1 or component[0] in links[component[0]]:
-            for number in component:
-                routines[number].is_uniform = True
-    module.closures.is_uniform = True
+def find_effects(module: NativeModule) -> None:
+    closures = module.low.closures
+    calls, unplaced = _trace(
+        module,
+        lambda routine, step: not (routine.is_uniform or routine.runs_once or step.site),
+        lambda step: step.operation is START_TRACE or (step.kind != graph.RAISE and _raises(step)),
+    )
+    module.unplaced = calls.callers_of(unplaced) - {closures}
+    for routine in module.low.routines:
+        for block in routine.blocks:
+            call = tail_call_of(routine, block)
+            if call is not None and not gives_place(module, call):
+                make_jump(routine, block)
+
+    calls, collecting = _trace(module, lambda routine, step: True, _collects)
+    module.collecting = calls.callers_of(collecting)
+    steps = [step for routine in module.low.routines for step in steps_of(routine)]
+    handled = [step.callee for step in steps if step.callee and step.handler]
+    if any(step.operation.name == FOREIGN_CALL for step in steps):
+        handled.append(closures)  # Its callbacks must return to C.
+    returning = module.returning_exceptions = module.unplaced | calls.callees_of(handled)
+
+    calls, raising = _trace(
+        module,
+        lambda routine, step: not step.handler and (routine in returning or step.is_tail),
+        _raises,
+    )
+    module.signalling = calls.callers_of(raising)
+    for step in steps:
+        if step.callee is not None and step.callee not in module.signalling:
+            step.handler = None
 
 
-def find_unplaced(module: Module) -> None:
-    """An exception from within the Basis returns as far as a call that can give it a place."""
-    raising = []
-    callers: Links = {}
-    for routine in module.routines:
-        if not routine.is_uniform and not routine.runs_once:
-            for step in steps_of(routine):
-                if step.place:
-                    continue
-                if step.callee is not None:
-                    callers.setdefault(step.callee, []).append(routine)
-                elif step.name == "raised_at" or (step.kind != graph.RAISE and may_raise(step)):
-                    raising.append(routine)
-    for routine in _reached(raising, callers):
-        routine.raises_unplaced = routine.returns_exceptions = True
-
-
-def gives_place(call: Step) -> bool:
-    return bool(call.place and call.callee and call.callee.raises_unplaced)
-
-
-def mark_tail_calls(routine: Routine) -> None:
-    """Once forms are chosen: a call becomes a jump if it leaves nothing to do."""
-    for block in routine.blocks:
-        call = tail_call_of(block)
-        if call is None or call.callee is None or gives_place(call):
-            continue
-        if _result_forms(call.callee) == _result_forms(routine):
-            call.is_tail, call.results = True, []
-            block.steps.pop()
-
-
-def _result_forms(routine: Routine) -> list[int]:
-    return [max(result.form, graph.WORD) for result in routine.results]
-
-
-def may_collect(step: Step) -> bool:
-    if step.callee is not None:
-        return step.callee.collects
-    if step.kind == graph.NATIVE:
-        return operations.native_collects(step.name)
-    return step.kind in (graph.BLOCK, graph.BOX, graph.RESERVE)
-
-
-def may_raise(step: Step) -> bool:
-    if step.callee is not None:
-        return step.callee.signals
-    if step.kind == graph.NATIVE:
-        return operations.native_raises(step.name)
-    return step.kind in (graph.CHECK, graph.RAISE)
-
-
-def find_effects(module: Module) -> None:
-    """An exception that no handler awaits ends the program at once, so most calls need no test."""
-    closures, entries = module.closures, entries_of(module)
-    callees: Links = {closures: entries}
-    callers: Links = {entry: [closures] for entry in entries}
-    handled, collecting = [], []
-    for routine in module.routines:
+def _trace(
+    module: NativeModule, counts: Callable[[Routine, Step], bool], causes: Callable[[Step], bool]
+) -> tuple[Calls[Routine], list[Routine]]:
+    """Of the steps that count: the graph of their calls, and the routines where one is a cause."""
+    closures = module.low.closures
+    calls = Calls([closures, *module.low.routines])
+    for entry in entries_of(module.low):
+        calls.add(closures, entry, False, True)
+    causing = []
+    for routine in module.low.routines:
         for step in steps_of(routine):
             if step.callee is not None:
-                callees.setdefault(routine, []).append(step.callee)
-                callers.setdefault(step.callee, []).append(routine)
-                if step.edges:
-                    handled.append(step.callee)
-            elif may_collect(step):
-                collecting.append(routine)
-                if step.name == operations.FOREIGN_CALL:  # Its callbacks must return to C.
-                    handled.append(closures)
-    for routine in _reached(collecting, callers):
-        routine.collects = True
-    for routine in _reached(handled, callees):
-        routine.returns_exceptions = True
-    _find_signals(module, {entry: [closures] for entry in entries})
+                if counts(routine, step):
+                    calls.add(routine, step.callee, False, False)
+            elif causes(step) and counts(routine, step):
+                causing.append(routine)
+    return calls, causing
 
 
-def _find_signals(module: Module, forwarders: Links) -> None:
-    raising = []
-    for routine in module.routines:
-        for step in steps_of(routine):
-            if step.edges or not (routine.returns_exceptions or step.is_tail):
-                continue
-            if step.callee is not None:
-                forwarders.setdefault(step.callee, []).append(routine)
-            elif may_raise(step):
-                raising.append(routine)
-    for routine in _reached(raising, forwarders):
-        routine.signals = True
-    for routine in module.routines:
-        for step in steps_of(routine):
-            if step.callee is not None and not step.callee.signals:
-                step.edges = []
+def gives_place(module: NativeModule, call: Step) -> bool:
+    return call.site is not None and call.callee in module.unplaced
 
 
-def _reached(starts: list[Routine], links: Links) -> set[Routine]:
-    reached = set(starts)
-    pending = list(reached)
-    while pending:
-        for routine in links.get(pending.pop(), ()):
-            if routine not in reached:
-                reached.add(routine)
-                pending.append(routine)
-    return reached
+def _collects(step: Step) -> bool:
+    return step.kind in (graph.BLOCK, RESERVE) or step.operation.collects
+
+
+def _raises(step: Step) -> bool:
+    return step.kind in (CHECK, graph.RAISE) or (step.kind == NATIVE and step.operation.raises)
+
+
+def may_collect(module: NativeModule, step: Step) -> bool:
+    return _collects(step) if step.callee is None else step.callee in module.collecting

@@ -15,6 +15,7 @@ from gvm.backends.c.partition import partition
 from gvm.backends.c.printer import Printer
 from gvm.backends.settings import Settings
 from gvm.ffi import linking
+from gvm.frontend.source import Sources
 from gvm.ir.nodes import Program
 
 TYPE_CHECKING = False
@@ -25,7 +26,7 @@ _MAIN = """
 extern const Module gvm_reporter;
 
 int main(int count, char **words) {{
-    static const Defaults defaults = {{
+    static const Settings defaults = {{
         "{0.collector}", {0.max_heap}, {0.max_stack}, {0.stress:d}, {1:d}
     }};
     return gvm_native_main(count, words, &gvm_program, &gvm_reporter, &defaults);
@@ -55,9 +56,10 @@ def _printer(program: ClosedProgram, settings: Settings) -> Printer:
     # A missing function is reported at its `_import`, as on the VM, rather than by the linker.
     linking.find_addresses(program.inputs, settings.libraries)
     program.make_frames()
-    module = compile_units([program.main, program.exit_actions], program.inputs.sources())
+    sources = Sources(program.inputs.sources())
+    module = compile_units([program.main, program.exit_actions], sources)
     main = _MAIN.format(settings, program.has_result)
-    return Printer(module, "gvm_program", main)
+    return Printer(module, sources, "gvm_program", main)
 
 
 def _libraries(settings: Settings) -> list[str]:
@@ -73,7 +75,7 @@ def _libraries(settings: Settings) -> list[str]:
 
 def compile_reporter(unit: Program) -> bytes:
     """The object file that shows an uncaught exception's value: the same for every program."""
-    text = Printer(compile_units([unit], {}), "gvm_reporter", "").whole()
+    text = Printer(compile_units([unit], Sources({})), Sources({}), "gvm_reporter", "").whole()
     with tempfile.TemporaryDirectory() as folder:
         flags = ["-O1", "-g0", "-fPIC", "-fno-sanitize=all", "-fno-asynchronous-unwind-tables"]
         (output,) = toolchain.compile_files([(text, flags)], Path(folder), print)

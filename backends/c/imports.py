@@ -37,7 +37,8 @@ def import_text(description: bytes, name: str, symbols: Symbols) -> str:
             before.append(f"gvm_native_exchange(&variable({first}), {word});")
             after.append(f"if (depth) gvm_native_exchange(&variable({first}), {word});")
             args.append(f"(int64_t){callback}[0]")
-    prototype = ", ".join(map(_type, parameters[symbol == INDIRECT :])) or "void"
+    prototype = ", ".join(map(_type, parameters[symbol == INDIRECT :]))
+    prototype = f"{prototype} OR_MORE" if prototype else "void"
     if symbol == INDIRECT:
         before.insert(0, "if (U(words[0]) < 4096) return gvm_native_refuse(DOMAIN);")
         code = f"(({_type(result)} (*)({prototype})){args.pop(0)})"
@@ -68,7 +69,7 @@ def _callbacks(callback: CType, name: str, first: int, count: int, symbols: Symb
     *parameters, result = callback.parts
     prototype = ", ".join(f"{_type(each)} a{at}" for at, each in enumerate(parameters)) or "void"
     words = ", ".join(_to_word(each, f"a{at}") for at, each in enumerate(parameters)) or "0"
-    args = argument_list(symbols.module.closures, ["argument", "closure"])
+    args = argument_list(symbols.module.low.closures, ["argument", "closure"])
     lines = [
         f"static Value {name}_apply(Value argument, Value closure) {{",
         f"    return REENTER({symbols.closure_code('closure', 1)}({args}));",

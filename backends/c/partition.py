@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from gvm.backends.c.graph import Routine
 from gvm.backends.c.printer import Printer
+from gvm.ir.low.graph import Routine
 
 # In characters of C.
 _LEAST_FILE = 60_000  # Within one file, the C compiler can inline.
@@ -40,10 +40,9 @@ def partition(printer: Printer, cores: int) -> list[tuple[str, list[str]]]:
 def _is_cold(routine: Routine) -> bool:
     """Does each of its steps run once at most?"""
     return routine.runs_once and not any(
-        edge.target.order <= block.order
+        target.order <= block.order
         for block in routine.blocks
-        for step in block.steps
-        for edge in step.edges
+        for target in block.steps[-1].targets
     )
 
 

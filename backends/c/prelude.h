@@ -1,8 +1,5 @@
-/* What the steps of a compiled Standard ML program mean. The layout of values is that of
-   gc/value.pxd, and the Cython in backends/c defines the gvm_native_* functions. */
-
-#include <stddef.h>
-#include <stdint.h>
+/* What each operation of the low IR means in C. layout.h comes before this, and runtime/native
+   defines the gvm_native_* functions. */
 
 #if !defined(__OPTIMIZE__) && !defined(GVM_NO_TAIL_CYCLES)
 #error "compile with -O2: tail calls must become jumps"
@@ -13,55 +10,18 @@
 #pragma GCC diagnostic ignored "-Winfinite-recursion"
 #endif
 
-typedef int64_t Value;
-typedef uint64_t Word64;
-
 #define INLINE static inline __attribute__((always_inline, unused))
 #define RARE static __attribute__((cold, noinline, unused))
 #define SHARED __attribute__((visibility("hidden")))
 #define LIKELY(test) __builtin_expect(!!(test), 1)
 #define UNLIKELY(test) __builtin_expect(!!(test), 0)
 
-/* Memory. Each kind has a type of its own, so that a store to one leaves the others in registers. */
-
-typedef struct { Value value; } Field;
-typedef struct { Value value; } Header;
-typedef struct { Value value; } Root;
-typedef struct { Value value; } Cell;
-typedef struct { Value value; } Variable;
 typedef union { Value value; Word64 word64; double real; } Extra;
 
-extern SHARED struct { /* The start of a Runtime. */
-    Field *words;
-    unsigned long long top, limit, watched_start, watched_size;
-} gvm_runtime;
+extern SHARED Allocation gvm_runtime; /* The start of a Runtime. */
+extern SHARED Mutator gvm_mutator;
 
-extern SHARED struct {
-    Root *roots; /* The end of the root stack. */
-    Value *arguments;
-    Value exception; /* The one that is on its way to a handler, or 0. */
-    Value uncaught;
-    const char *site;
-    int cells_changed;
-} gvm_mutator;
-
-typedef struct {
-    Cell *cells;
-    size_t cell_count;
-    Variable *variables;
-    size_t variable_count;
-    const Value *recipe;
-    const char *bytes;
-    void (*run)(int unit);
-} Module;
-
-typedef struct {
-    const char *collector;
-    uint64_t max_heap, max_stack;
-    int stress, has_result;
-} Defaults;
-
-int gvm_native_main(int count, char **words, const Module *, const Module *, const Defaults *);
+int gvm_native_main(int count, char **words, const Module *, const Module *, const Settings *);
 void gvm_native_refill(size_t words);
 Value gvm_native_system(Value (*primitive)(void *));
 __attribute__((cold)) Value gvm_native_fail(void);
@@ -87,11 +47,11 @@ __attribute__((pure)) Value gvm_native_string_compare(Value, Value), gvm_native_
 #else
 #ifdef __x86_64__
 register Field *heap __asm__("r15");
-register unsigned long long top __asm__("r14");
+register Index top __asm__("r14");
 register Root *roots __asm__("r13");
 #else
 register Field *heap __asm__("x28");
-register unsigned long long top __asm__("x27");
+register Index top __asm__("x27");
 register Root *roots __asm__("x26");
 #endif
 #define LEAVE(frame) (gvm_runtime.top = top, gvm_mutator.roots = roots + (frame))
@@ -99,7 +59,7 @@ register Root *roots __asm__("x26");
 #define RESUME() (ENTER(0), roots = gvm_mutator.roots)
 /* For a callback, whose caller has its own uses for these registers. */
 #define REENTER(call) ({ \
-    Field *outer_heap = heap; unsigned long long outer_top = top; Root *outer_roots = roots; \
+    Field *outer_heap = heap; Index outer_top = top; Root *outer_roots = roots; \
     RESUME(); \
     Value reply = (call); \
     LEAVE(0); \
@@ -124,28 +84,22 @@ extern SHARED Extra extra[]; /* Arguments past the sixth, and results past the f
 
 #define INT(number) ((Value)((uint64_t)(number) << 1))
 #define BOOL(test) ((Value)(test) << 1)
-#define RAISED ((Value)0x2FD)
-#define MUTABLE 0x200
-#define STRING 0x101
-#define BOXED_REAL 0x501
-#define FORM(tag, size) (((Value)(tag) << 10) | ((size) << 2) | 1)
-#define REF (FORM(0, 1) | MUTABLE)
-#define CLOSURE_TAG 1008
-#define HANDLE(index, form) ((Value)((uint64_t)(index) << 32 | (form)))
+#define RAISED ((Value)FAILED)
+#define FORM(tag, size) (((Value)(tag) << TAG_SHIFT) | ((size) << SIZE_SHIFT) | HANDLE)
+#define MAKE_HANDLE(index, form) ((Value)((uint64_t)(index) << 32 | (form)))
 #define INDEX(handle) ((uint64_t)(handle) >> 32)
 /* Native handles have no shape, so one shift gives the index times eight. */
-#define BYTES(handle) ((unsigned char *)heap + ((uint64_t)(handle) >> 29))
-#define HEADER(handle) ((Header *)BYTES(handle))[-1].value
+#define ADDRESS(handle) ((unsigned char *)heap + ((uint64_t)(handle) >> 29))
+#define HEADER(handle) ((Header *)ADDRESS(handle))[-1].value
 
 #define int_of(value) ((Value)(value) >> 1)
-#define case_of(block) ((Value)(((uint32_t)(block) >> 10) & 0x3FF) - 1)
-#define number_of(value) (is_small(value) ? int_of(value) : case_of(value))
-#define constructor_of(value) INT(number_of(value))
-#define has_constructor(value, key) (((value) & 0xFFC01) == FORM(int_of(key) + 1, 0))
+#define integer_key(value) (value)
+#define tag_key(block) INT((Value)(((uint32_t)(block) & TAG_MASK) >> TAG_SHIFT) - 1)
+#define constructor(value) (is_small(value) ? (value) : tag_key(value))
+#define has_constructor(value, number) (((value) & (TAG_MASK | HANDLE)) == FORM((number) + 1, 0))
 #define is_small(value) (((value) & 1) == 0)
 #define is_block(value) (((value) & 1) != 0)
 #define is_handle(value) (((value) & 3) == 1)
-#define is_true(value) ((value) != 0)
 #define is_zero(value) ((value) == 0)
 #define not(value) ((value) == 0)
 #define identical(a, b) ((a) == (b))
@@ -154,15 +108,16 @@ extern SHARED Extra extra[]; /* Arguments past the sixth, and results past the f
 /* Exceptions. A function that passes one on returns RAISED. */
 
 #define PENDING (gvm_mutator.exception != 0)
-#define raised_at(place) (gvm_mutator.site = (place))
+#define start_trace(place) (gvm_mutator.site = (place))
 #define uncaught_exception() gvm_mutator.uncaught
 
 INLINE Value throw(Value exception) { gvm_mutator.exception = exception; return RAISED; }
-INLINE Value caught(void) { Value exception = gvm_mutator.exception; throw(0); return exception; }
-RARE Value throw_builtin(int which, const char *place) { raised_at(place); return throw(CELL(which)); }
+INLINE Value throw_here(int which, const char *place) { start_trace(place); return throw(CELL(which)); }
+INLINE Value catch(void) { Value exception = gvm_mutator.exception; throw(0); return exception; }
+RARE Value throw_builtin(int which, const char *place) { return throw_here(which, place); }
 RARE __attribute__((noreturn)) void die(void) { LEAVE(0); gvm_native_uncaught(); }
 RARE __attribute__((noreturn)) void die_of(int which, const char *place) { throw_builtin(which, place); die(); }
-RARE Value raised_within(const char *place) { if (!gvm_mutator.site) raised_at(place); return RAISED; }
+RARE Value raised_within(const char *place) { if (!gvm_mutator.site) start_trace(place); return RAISED; }
 
 /* Calls. Clang jumps for certain only between functions of one type, so there they are padded. */
 
@@ -174,6 +129,13 @@ RARE Value raised_within(const char *place) { if (!gvm_mutator.site) raised_at(p
 #define PADDING(...)
 #endif
 
+/* An import may be variadic, and on x86-64 such a function must be told how many reals it has. */
+#ifdef __x86_64__
+#define OR_MORE , ...
+#else
+#define OR_MORE
+#endif
+
 #define ENTRY __attribute__((aligned(16))) /* So its address reads as an integer. */
 #define APART __attribute__((noinline))
 #define QUOTED(word) #word
@@ -181,7 +143,7 @@ RARE Value raised_within(const char *place) { if (!gvm_mutator.site) raised_at(p
 #define C_NAME(name) PREFIXED(__USER_LABEL_PREFIX__, name)
 #define CODE(type, closure) ((type)field(closure, 0))
 #define CODE_OR(type, closure, spread, adaptor) \
-    (LIKELY(((closure) & 0xFFC00) == (CLOSURE_TAG + (spread)) << 10) ? CODE(type, closure) : adaptor)
+    (LIKELY(((closure) & TAG_MASK) == (CLOSURE_TAG + (spread)) << TAG_SHIFT) ? CODE(type, closure) : adaptor)
 
 /* A caller that knew the result would return that constant, and so not jump. */
 INLINE Value hidden(Value result) { __asm__("" : "+r"(result)); return result; }
@@ -195,24 +157,26 @@ INLINE Value hidden(Value result) { __asm__("" : "+r"(result)); return result; }
 #define lacks_room(words) UNLIKELY(top + (words) > gvm_runtime.limit)
 #define NEW(index) heap[top + (index)].value
 #define NEW_HEADER ((Header *)heap)[top].value
-#define seal(words, form) (top += (words), HANDLE(top - (words), form))
+#define seal(words, form) (top += (words), MAKE_HANDLE(top - (words), form))
 #define seal_large(count, tag) (NEW_HEADER = INT(count), top += 1, seal(count, FORM(tag, 0)))
 
 RARE void refill(size_t words, int frame) { LEAVE(frame); gvm_native_refill(words); ENTER(frame); }
 
-#define RAW_HEADER(count) HANDLE(count, 0xFD)
-#define box(bits, count, form) (NEW_HEADER = RAW_HEADER(count), top++, NEW(0) = (Value)(bits), seal(1, form))
+#define BYTES_HEADER(count) MAKE_HANDLE(count, RAW_HEADER)
+#define box(bits, count, form) (NEW_HEADER = BYTES_HEADER(count), top++, NEW(0) = (Value)(bits), seal(1, form))
+#define SEVERAL_FIELDS (SIZE_MASK & ~(1 << SIZE_SHIFT))
+#define ref_new(value) (NEW(0) = (value), seal(1, REF))
 #define string_of_char(code) box(int_of(code), 1, STRING)
 
-INLINE Value wrap(Value value, Value tag) {
-    if ((value & 0xFFF03) == 1 && (value & 0xF8) != 0) return value | FORM(int_of(tag), 0);
+INLINE Value wrap(Value value, int tag) {
+    if ((value & (TAG_MASK | MUTABLE | RAW | 3)) == HANDLE && (value & SEVERAL_FIELDS)) return value | FORM(tag, 0);
     NEW(0) = value;
-    return seal(1, FORM(int_of(tag), 1));
+    return seal(1, FORM(tag, 1));
 }
 
 /* Reading and changing objects. */
 
-#define field(block, index) ((Field *)BYTES(block))[index].value
+#define field(block, index) ((Field *)ADDRESS(block))[index].value
 #define unsafe_record_field(block, index) field(block, int_of(index))
 #define ref_get(ref) field(ref, 0)
 #define ref_set(ref, value) store(INDEX(ref), value)
@@ -221,7 +185,7 @@ INLINE Value wrap(Value value, Value tag) {
 #define vector_length array_length
 #define lacks_element(array, index) ((uint64_t)(index) >= (uint64_t)HEADER(array))
 /* The index is twice its number already, which saves a shift. */
-#define array_get(array, index) ((Field *)(BYTES(array) + 4 * (uint64_t)(index)))->value
+#define array_get(array, index) ((Field *)(ADDRESS(array) + 4 * (uint64_t)(index)))->value
 #define vector_get array_get
 #define array_set(array, index, value) store(INDEX(array) + int_of(index), value)
 #define array_set_word(array, index, value) (array_get(array, index) = (value))
@@ -230,29 +194,29 @@ INLINE Value wrap(Value value, Value tag) {
 #define bytes_length(bytes) INT(INDEX(HEADER(bytes)))
 #define string_length bytes_length
 #define lacks_byte(bytes, index) ((uint64_t)int_of(index) >= INDEX(HEADER(bytes)))
-#define bytes_get(bytes, index) INT(BYTES(bytes)[int_of(index)])
+#define bytes_get(bytes, index) INT(ADDRESS(bytes)[int_of(index)])
 #define string_get bytes_get
-#define bytes_set(bytes, index, value) (BYTES(bytes)[int_of(index)] = (unsigned char)int_of(value))
+#define bytes_set(bytes, index, value) (ADDRESS(bytes)[int_of(index)] = (unsigned char)int_of(value))
 
 INLINE Value unwrap(Value block) {
-    return (block & 0xF8) == 0 && (block & 4) ? field(block, 0) : block & ~(Value)0xFFC00;
+    return (block & SIZE_MASK) == 1 << SIZE_SHIFT ? field(block, 0) : block & ~(Value)TAG_MASK;
 }
 
 INLINE void store(uint64_t slot, Value value) {
     uint64_t start = gvm_runtime.watched_start, size = gvm_runtime.watched_size;
-    heap[slot].value = value;
     if (UNLIKELY(is_handle(value) && INDEX(value) - start < size && slot - start >= size))
         gvm_heap_barrier(&gvm_runtime, slot, value);
+    heap[slot].value = value;
 }
 
 /* The block is almost always still young, so that is tested first. */
-INLINE Value fill_hole(Value whole, Value block, Value index, Value value) {
-    uint64_t slot = INDEX(block) + int_of(index);
-    if (block == 0) return value;
+INLINE void set_field(Value block, Value value, uint64_t index) {
+    uint64_t slot = INDEX(block) + index;
     if (LIKELY(slot - gvm_runtime.watched_start < gvm_runtime.watched_size)) heap[slot].value = value;
     else store(slot, value);
-    return whole;
 }
+
+#define set_field_at(block, value, index) set_field(block, value, int_of(index))
 
 /* Comparison. None of these collects. */
 
@@ -263,9 +227,8 @@ INLINE int equal(Value a, Value b) {
     return (uint32_t)field(a, 0) == (uint32_t)field(b, 0) && (a == b || gvm_native_equal(a, b));
 }
 
-#define not_equal(a, b) (!equal(a, b))
-#define short_string_equal(a, bits, count) (U(field(a, 0)) == (bits) && HEADER(a) == RAW_HEADER(int_of(count)))
-#define short_string_not_equal(a, bits, count) (!short_string_equal(a, bits, count))
+#define string_equal equal
+#define short_string_equal(a, bits, count) (U(field(a, 0)) == (bits) && HEADER(a) == BYTES_HEADER(int_of(count)))
 #define intinf_compare(a, b) (LIKELY(is_small((a) | (b))) ? INT(((a) > (b)) - ((a) < (b))) : gvm_native_intinf_compare(a, b))
 
 /* Padding is zero, so the first words order the strings unless they are the same. */
@@ -337,7 +300,6 @@ INLINE Value word_shift_signed(Value a, Value by) { return (a >> shift_of(by)) &
 #define word64_xor word_xor
 #define word64_less word_less
 #define word64_equal identical
-#define word64_not_equal not_identical
 #define word64_from_word(word) (U(word) >> 1)
 #define word64_from_int(number) U(int_of(number))
 #define word64_to_word INT
@@ -351,7 +313,7 @@ INLINE Value word_shift_signed(Value a, Value by) { return (a >> shift_of(by)) &
 #define int64_sub_overflows(a, b, rest) SIGNED_OVERFLOWS(__builtin_sub_overflow, a, b, rest)
 #define int64_mul_overflows(a, b, product) SIGNED_OVERFLOWS(__builtin_mul_overflow, a, b, product)
 
-INLINE Word64 word64_of(Value value) { return LIKELY(is_handle(value)) ? U(field(value, 0)) : 0; }
+INLINE Word64 unbox_word64(Value value) { return LIKELY(is_handle(value)) ? U(field(value, 0)) : 0; }
 INLINE Word64 word64_div(Word64 a, Word64 b) { return a / b; }
 INLINE Word64 word64_mod(Word64 a, Word64 b) { return a % b; }
 INLINE Word64 word64_shift_left(Word64 a, Value by) { return U(by) < 128 ? a << int_of(by) : 0; }
@@ -371,21 +333,25 @@ INLINE Word64 in_order(Word64 word, Value width, Value is_big) {
 
 INLINE Word64 packed_bytes_get(Value bytes, Value index, Value width, Value is_big) {
     Word64 word = 0;
-    __builtin_memcpy(&word, BYTES(bytes) + int_of(index) * int_of(width), int_of(width));
+    __builtin_memcpy(&word, ADDRESS(bytes) + int_of(index) * int_of(width), int_of(width));
     return in_order(word, width, is_big);
 }
 
 INLINE void packed_bytes_set(Value bytes, Value index, Value width, Value is_big, Word64 word) {
     word = in_order(word, width, is_big);
-    __builtin_memcpy(BYTES(bytes) + int_of(index) * int_of(width), &word, int_of(width));
+    __builtin_memcpy(ADDRESS(bytes) + int_of(index) * int_of(width), &word, int_of(width));
 }
 
 /* Reals. */
 
 #ifdef GVM_ROUNDS /* The rounding mode may change, so no operation may move. */
 INLINE double here(double number) { __asm__ volatile("" : "+m"(number)); return number; }
+INLINE double real_from_int(Value number) { __asm__ volatile("" : "+r"(number)); return here((double)int_of(number)); }
+#define REAL_FUNCTION
 #else
 #define here(number) (number)
+#define real_from_int(number) ((double)int_of(number))
+#define REAL_FUNCTION __attribute__((const))
 #endif
 
 #define real_add(a, b) here(here(a) + (b))
@@ -398,18 +364,17 @@ INLINE double here(double number) { __asm__ volatile("" : "+m"(number)); return 
 #define real_less(a, b) ((a) < (b))
 #define real_less_equal(a, b) ((a) <= (b))
 #define real_equal(a, b) ((a) == (b))
-#define real_from_int(number) here((double)int_of(number))
 #define is_nan(a) __builtin_isnan(a)
 #define real_exceeds_int(a) (!((a) >= -0x1p62 && (a) < 0x1p62))
-#define EXPONENT_SHIFT (U(7) << 59)
+#define EXPONENT_SHIFT (U(EXPONENT_BIAS) << 59)
 
 INLINE Word64 real_to_bits(double number) { return (Extra){.real = number}.word64; }
 INLINE double real_from_bits(Word64 bits) { return (Extra){.word64 = bits}.real; }
 INLINE Value real_trunc_int(double a) { return INT((int64_t)a); }
 INLINE Value real_floor_int(double a) { return INT((int64_t)a - ((double)(int64_t)a > a)); }
 
-INLINE double real_of(Value value) {
-    if (UNLIKELY((value & 2) == 0)) return real_from_bits(word64_of(value));
+INLINE double unbox_real(Value value) {
+    if (UNLIKELY((value & 2) == 0)) return real_from_bits(unbox_word64(value));
     return real_from_bits((U(value) >> 4 | U(value) << 60) - EXPONENT_SHIFT);
 }
 
@@ -421,8 +386,8 @@ INLINE Value box_real(double number) {
 
 /* The recipe for the constants: a cell, a form, a length, and then any fields. */
 
-#define MAKE_BLOCK(cell, tag, count) cell, FORM(tag, (count) > 62 ? 0 : (count)), count
+#define MAKE_BLOCK(cell, tag, count) cell, FORM(tag, (count) > MAX_SMALL_SIZE ? 0 : (count)), count
 #define MAKE_STRING(cell, count) cell, STRING, count
 #define MAKE_REAL(cell, bits) cell, BOXED_REAL, (Value)(bits)
-#define FROM_CELL(cell) HANDLE(cell, 1)
+#define FROM_CELL(cell) MAKE_HANDLE(cell, 1)
 #define NO_MORE (-1)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from pathlib import Path
 
 from gvm.backends.c.functions import FunctionPrinter
-from gvm.backends.c.graph import Module, Routine
 from gvm.backends.c.imports import import_text
+from gvm.backends.c.native import NativeModule
 from gvm.backends.c.recipe import Recipe
 from gvm.backends.c.symbols import Symbols
+from gvm.frontend.source import Sources
+from gvm.ir.low.graph import Routine
 from gvm.primitives import BUILTIN_EXCEPTIONS
 
-_PRELUDE = Path(__file__).with_name("prelude.h")
+_HEADERS = [Path(__file__).with_name(name) for name in ("layout.h", "prelude.h")]
 
 
 class Function:
@@ -24,20 +26,20 @@ class Function:
 
 
 class Printer:
-    def __init__(self, module: Module, name: str, ending: str) -> None:
+    def __init__(self, module: NativeModule, sources: Sources, name: str, ending: str) -> None:
         """`name` is that of the C `Module`, and `ending` is C to follow its definition."""
         self._name = name
-        self._symbols = symbols = Symbols(module)
+        self._symbols = symbols = Symbols(module, sources)
         self._recipe = Recipe(symbols)
         self._constant_code: dict[Routine, None] = {}
         self.functions: dict[Routine, Function] = {}
         self._print_reachable(module)
         self._tables = Function(self._module_text(module, name) + ending, symbols)
 
-    def _print_reachable(self, module: Module) -> None:
+    def _print_reachable(self, module: NativeModule) -> None:
         symbols = self._symbols
         printed: dict[Routine, Function] = {}
-        pending = [*module.units, *module.adaptors.values()]
+        pending = [*module.low.units, *module.adaptors.values()]
         next_cell = 0
         while pending:
             routine = pending.pop()
@@ -50,13 +52,14 @@ class Printer:
             pending += symbols.mentioned
             self._constant_code |= symbols.mentioned
             symbols.mentioned = {}
-        self.functions = {each: printed[each] for each in module.routines[::-1] if each in printed}
+        self.functions = {each: printed[each] for each in module.low.routines if each in printed}
 
-    def _module_text(self, module: Module, name: str) -> str:
+    def _module_text(self, module: NativeModule, name: str) -> str:
         symbols = self._symbols
         symbols.mentioned = self._constant_code
         calls = "".join(
-            f"unit == {at} ? {symbols.function(unit)}() : " for at, unit in enumerate(module.units)
+            f"unit == {at} ? {symbols.function(unit)}() : "
+            for at, unit in enumerate(module.low.units)
         )
         imports = [
             import_text(description, f"gvm_{function}", symbols)
@@ -100,6 +103,9 @@ class Printer:
         shared.update(self._symbols.module.adaptors.values())  # Perhaps only a callback needs one.
         return [self._file(*each, shared) for each in zip(groups, members, strict=True)]
 
+    def _imports_rounding(self) -> bool:
+        return any(description.startswith(b"fe") for description in self._symbols.imports)  # fenv.h
+
     def _file(self, group: list[Routine], functions: list[Function], shared: set[Routine]) -> str:
         mentioned = dict.fromkeys(group)
         declarations: set[str] = set()
@@ -107,7 +113,7 @@ class Printer:
             mentioned |= function.mentioned
             declarations |= function.declarations
         flags = [f"#define {name} {self._name}_{name}" for name in ("cells", "variables", "extra")]
-        if "real_set_rounding" in self._symbols.primitives:
+        if "real_set_rounding" in self._symbols.primitives or self._imports_rounding():
             flags.append("#define GVM_ROUNDS")
         if not any(routine.is_uniform for routine in group):
             flags.append("#define GVM_NO_TAIL_CYCLES")
@@ -116,6 +122,7 @@ class Printer:
             for routine in mentioned
         ]
         exceptions = ", ".join(name.upper() for name in BUILTIN_EXCEPTIONS)
-        head = [*flags, "", _PRELUDE.read_text("ascii"), f"enum {{ {exceptions} }};", ""]
+        headers = [header.read_text("ascii") for header in _HEADERS]
+        head = [*flags, "", *headers, f"enum {{ {exceptions} }};", ""]
         texts = [function.text for function in functions]
         return "\n".join([*head, *sorted(declarations), "", *prototypes, "", *texts])

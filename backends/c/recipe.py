@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from gvm.backends.c.graph import Cell
 from gvm.backends.c.spelling import bits_literal, string_literal
 from gvm.backends.c.symbols import Symbols
+from gvm.ir.low.graph import Cell
 
 _STRING_LINE_BYTES = 64
 
@@ -35,8 +35,10 @@ class Recipe:
                 self._rows.append(f"MAKE_REAL({index}, {bits_literal(content)})")
             else:
                 fields = [
-                    f"FROM_CELL({x.index})" if isinstance(x, Cell) else symbols.operand(x)
-                    for x in cell.fields
+                    f"FROM_CELL({symbols.cell_index(field)})"
+                    if isinstance(field, Cell)
+                    else symbols.operand(field)
+                    for field in cell.fields
                 ]
                 head = f"MAKE_BLOCK({index}, {content}, {len(fields)})"
                 self._rows.append(", ".join([head, *fields]))

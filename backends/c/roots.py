@@ -2,186 +2,155 @@
 
 A handle is saved the first time that it must survive a call, and keeps its slot while it lives.
 It is then *stale* in its local until a use loads it again. Slots that hold nothing live are
-cleared, so a dead local keeps nothing alive. Sets of locals are integers, a bit for each.
+cleared, so a dead local keeps nothing alive.
 """
 
 from __future__ import annotations
 
-from gvm.backends.c import graph
-from gvm.backends.c.calls import may_collect
-from gvm.backends.c.graph import (
-    BOX_WORDS,
-    MAX_SMALL_BLOCK,
-    UNIT,
-    VALUE,
-    Block,
-    Collection,
-    Edge,
-    Local,
-    Moves,
-    Operand,
-    Routine,
-    Step,
-)
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
+from gvm.backends.c.calls import may_collect
+from gvm.backends.c.native import RESERVE, SHORTCUT, NativeModule
+from gvm.ir.low import graph
+from gvm.ir.low.graph import UNIT, Block, Local, Operand, Routine, Step
+from gvm.ir.low.liveness import find_live, roots_read_by
+from gvm.primitives.layout import MAX_SMALL_SIZE
+
+_BOX_WORDS = 2  # The most that an operation allocates in place.
 _MAX_RUN_WORDS = 128
 # With more live handles than this, saving them once is better than doing so on each slow path.
 _MAX_RARE_SAVES = 14
-_RARE = (graph.RESERVE, graph.SHORTCUT)
+_RARE = (RESERVE, SHORTCUT)
+
+# A slot of the frame on the root stack, and what is moved to it or from it.
+Moves = list[tuple[int, Operand]]
 
 
-def reserve_room(routine: Routine) -> None:
+@dataclass
+class Transfer:
+    """What happens on the way from a step to a block."""
+
+    loads: Moves = field(default_factory=list)
+    saves: Moves = field(default_factory=list)
+
+
+@dataclass
+class Collection:
+    """What surrounds a step that may collect."""
+
+    is_rare: bool  # Then it all happens only on the step's slow path.
+    saves: Moves = field(default_factory=list)
+    frame: int = 0  # The slots below this are roots during the step.
+    reloads: Moves = field(default_factory=list)
+
+
+def _words_allocated(step: Step) -> int:
+    if step.kind == graph.BLOCK:
+        return len(step.sources) + (len(step.sources) > MAX_SMALL_SIZE)
+    if step.kind == graph.OPERATE and step.operation.collects:
+        return 1 if step.operation.name == "ref_new" else _BOX_WORDS
+    return 0
+
+
+def reserve_room(module: NativeModule, routine: Routine) -> None:
     """One test of the heap's limit serves each straight run of allocations."""
     for block in routine.blocks:
         steps: list[Step] = []
         reserve = None
         for step in block.steps:
-            if step.kind in (graph.BLOCK, graph.BOX):
-                size = len(step.sources)
-                words = BOX_WORDS if step.kind == graph.BOX else size + (size > MAX_SMALL_BLOCK)
+            if words := _words_allocated(step):
                 if reserve is None or reserve.number + words > _MAX_RUN_WORDS:
-                    reserve = Step(graph.RESERVE, "", [], [])
+                    reserve = Step(RESERVE, graph.NO_OPERATION, [], [], 0)
                     steps.append(reserve)
                 reserve.number += words
-            elif may_collect(step):
+            elif may_collect(module, step):
                 reserve = None
             steps.append(step)
         block.steps = steps
 
 
-def _collects(step: Step) -> bool:
-    return step.kind not in (graph.BLOCK, graph.BOX) and not step.is_tail and may_collect(step)
-
-
-def _bits(operands: list[Operand] | list[Local]) -> int:
-    bits = 0
-    for operand in operands:
-        if isinstance(operand, Local):
-            bits |= operand.bit
-    return bits
-
-
-def _needed_by(step: Step) -> int:
-    """A step that reads only a handle's form can do so from a stale copy."""
-    if not step.takes:
-        return _bits(step.sources)
-    return _bits([each for each, form in zip(step.sources, step.takes, strict=True) if not form])
-
-
 class _Frame:
     """What the root stack holds at some point. A slot is a local, UNIT, or None if unknown."""
 
-    __slots__ = ("saved", "slots", "stale")
-
-    def __init__(self, slots: list[Operand | None], saved: int, stale: int) -> None:
+    def __init__(self, slots: list[Operand | None], stale: set[Operand]) -> None:
         self.slots = slots
-        self.saved = saved
         self.stale = stale
 
     def copy(self) -> _Frame:
-        return _Frame(self.slots.copy(), self.saved, self.stale)
+        return _Frame(self.slots.copy(), self.stale.copy())
+
+    def places(self, saved: set[Operand]) -> Moves:
+        return [(slot, local) for slot, local in enumerate(self.slots) if local in saved and local]
+
+    def load(self, wanted: Iterable[Operand]) -> Moves:
+        loaded = self.stale.intersection(wanted)
+        self.stale -= loaded
+        return self.places(loaded) if loaded else []
+
+    def forget_all_but(self, live: set[Operand]) -> None:
+        self.slots = [each if each is UNIT or each in live else None for each in self.slots]
+        self.stale &= live
+
+    def forget_cleared(self) -> None:
+        self.slots = [None if each is UNIT else each for each in self.slots]
 
 
-class RootPlacer:
-    def __init__(self, routine: Routine) -> None:
-        self._blocks = routine.blocks
-        self._locals: list[Local] = []
-        self._live_in = [0] * len(routine.blocks)  # Without the block's parameters.
-        self._live_after: dict[Step, int] = {}  # For those that collect; without their results.
-        self._last_use: dict[Operand, int] = {}
-        self._predecessors: list[list[Block]] = [[] for _ in routine.blocks]
-        self._arrivals: list[list[tuple[Edge, _Frame]]] = [[] for _ in routine.blocks]
-        self._entries: list[_Frame] = []
-        self._number(routine.params)
-        position = 0
-        for block in routine.blocks:
-            self._number(block.params)
-            for step in block.steps:
-                position += 1
-                self._number(step.results)
-                self._last_use.update(dict.fromkeys(step.sources, position))
-                for edge in step.edges:
-                    self._last_use.update(dict.fromkeys(edge.args, position))
-                    self._predecessors[edge.target.order].append(block)
+class Roots:
+    """Where one routine saves and loads its handles."""
 
-    def _number(self, locals_: list[Local]) -> None:
-        for local in locals_:
-            if local.form == VALUE:
-                local.bit = 1 << len(self._locals)
-                self._locals.append(local)
-
-    def _members(self, bits: int) -> list[Local]:
-        members = []
-        while bits:
-            local = self._locals[bits.bit_length() - 1]
-            members.append(local)
-            bits ^= local.bit
-        return members[::-1]
-
-    def place(self) -> None:
-        if not any(_collects(step) for block in self._blocks for step in block.steps):
+    def __init__(self, module: NativeModule, routine: Routine) -> None:
+        self.loads: dict[Step, Moves] = {}  # They come before the step.
+        self.collections: dict[Step, Collection] = {}
+        self.transfers: dict[tuple[Step, Block], Transfer] = {}
+        steps = graph.steps_of(routine)
+        self._collecting = {
+            step
+            for step in steps
+            if not step.is_tail and not _words_allocated(step) and may_collect(module, step)
+        }
+        if not self._collecting:
             return
-        while self._update_liveness():
-            pass
-        for block in self._blocks:
+        find_live(routine, True)
+        uses = [source for step in steps for source in step.sources]
+        self._last_use = {source: at for at, source in enumerate(uses)}
+        self._arrivals: list[list[tuple[Transfer, _Frame]]] = [[] for _ in routine.blocks]
+        self._entries: list[_Frame] = []
+        for block in routine.blocks:
             frame = self._enter(block)
             self._entries.append(frame.copy())
+            live_after = self._live_after(block)
             for step in block.steps:
-                self._step(step, frame)
+                self._step(step, frame, live_after.get(step))
 
-    def _update_liveness(self) -> bool:
-        """True if a loop may have more to learn."""
-        changed = False
-        for block in reversed(self._blocks):
-            live = 0
-            for step in reversed(block.steps):
-                live &= ~_bits(step.results)
-                for edge in step.edges:
-                    live |= self._live_in[edge.target.order] | _bits(edge.args)
-                if _collects(step):
-                    self._live_after[step] = live
-                live |= _needed_by(step)
-            live &= ~_bits(block.params)
-            if live != self._live_in[block.order]:
-                self._live_in[block.order] = live
-                changed = changed or bool(self._back_edges(block))
-        return changed
+    def _live_after(self, block: Block) -> dict[Step, set[Operand]]:
+        """For the steps that may collect; without their results."""
+        found = {}
+        live: set[Operand] = set()
+        for step in reversed(block.steps):
+            live.difference_update(step.results)
+            for successor in graph.successors_of(step):
+                live.update(successor.live)
+            if step in self._collecting:
+                found[step] = live.copy()
+            live.update(each for each in roots_read_by(step) if isinstance(each, Local))
+        return found
 
-    def _back_edges(self, block: Block) -> list[Block]:
-        return [each for each in self._predecessors[block.order] if each.order >= block.order]
-
-    def _step(self, step: Step, frame: _Frame) -> None:
-        if frame.stale:
-            step.loads = self._load(frame, _bits(step.sources))
-        if step in self._live_after:
-            step.collection = self._collect(frame, self._live_after[step], step.kind in _RARE)
-        for edge in step.edges:
-            leaving = frame.copy()
-            edge.loads = self._load(leaving, _bits(edge.args))
-            if edge.target.order < len(self._entries):
-                self._conform(edge, leaving, self._entries[edge.target.order])
+    def _step(self, step: Step, frame: _Frame, live: set[Operand] | None) -> None:
+        self.loads[step] = frame.load(step.sources)
+        if live is not None:
+            self.collections[step] = self._collect(frame, live, step.kind in _RARE)
+        for target in graph.successors_of(step):
+            transfer = self.transfers[step, target] = Transfer()
+            if target.order < len(self._entries):
+                _conform(transfer, target, frame.copy(), self._entries[target.order])
             else:
-                self._arrivals[edge.target.order].append((edge, leaving))
+                self._arrivals[target.order].append((transfer, frame.copy()))
 
-    def _load(self, frame: _Frame, wanted: int) -> Moves:
-        loads = self._places(frame, wanted & frame.stale)
-        frame.stale &= ~wanted
-        return loads
-
-    def _places(self, frame: _Frame, saved: int) -> Moves:
-        return [(frame.slots.index(local), local) for local in self._members(saved)]
-
-    def _forget(self, frame: _Frame, live: int) -> None:
-        for slot, _ in self._places(frame, frame.saved & ~live):
-            frame.slots[slot] = None
-        frame.saved &= live
-        frame.stale &= live
-
-    def _save(self, frame: _Frame, live: int) -> Moves:
+    def _save(self, frame: _Frame, live: set[Operand]) -> Moves:
         """The longest lived go lowest, which leaves the fewest holes."""
         slots = frame.slots
-        unsaved = sorted(self._members(live & ~frame.saved), key=self._last_use.__getitem__)
-        frame.saved = live
+        unsaved = sorted(live.difference(slots), key=self._last_use.__getitem__)
         saves: Moves = []
         slot = 0
         while unsaved:
@@ -195,20 +164,20 @@ class RootPlacer:
             slots.pop()
         return saves
 
-    def _collect(self, frame: _Frame, live: int, is_rare: bool) -> Collection:
-        self._forget(frame, live)
-        loaded = live & ~frame.stale
-        collection = Collection(is_rare and loaded.bit_count() <= _MAX_RARE_SAVES)
+    def _collect(self, frame: _Frame, live: set[Operand], is_rare: bool) -> Collection:
+        frame.forget_all_but(live)
+        loaded = live - frame.stale
+        collection = Collection(is_rare and len(loaded) <= _MAX_RARE_SAVES)
         during = frame.copy() if collection.is_rare else frame
         collection.saves = self._save(during, live)
-        while None in during.slots:
-            slot = during.slots.index(None)
-            during.slots[slot] = UNIT
-            collection.saves.append((slot, UNIT))
+        for slot, local in enumerate(during.slots):
+            if local is None:
+                during.slots[slot] = UNIT
+                collection.saves.append((slot, UNIT))
         collection.frame = len(during.slots)
         if collection.is_rare:
-            collection.reloads = self._places(during, loaded)
-            frame.slots = [None if slot is UNIT else slot for slot in frame.slots]
+            collection.reloads = during.places(loaded)
+            frame.forget_cleared()
         else:
             frame.stale = live
         return collection
@@ -216,46 +185,44 @@ class RootPlacer:
     def _enter(self, block: Block) -> _Frame:
         arrivals = self._arrivals[block.order]
         if not arrivals:
-            return _Frame([], 0, 0)
-        live = self._live_in[block.order]
+            return _Frame([], set())
         frame = arrivals[0][1].copy()
-        self._forget(frame, live)
+        frame.forget_all_but(set(block.live))
         for _, other in arrivals[1:]:
             pairs = zip(frame.slots, other.slots, strict=False)
             frame.slots = [ours if ours is theirs else None for ours, theirs in pairs]
-            frame.saved = _bits([slot for slot in frame.slots if slot is not None])
-            frame.stale = (frame.stale | other.stale) & frame.saved
-        if self._back_edges(block):
-            self._prepare_loop(block, frame, live)
-        for edge, leaving in arrivals:
-            self._conform(edge, leaving, frame)
+            frame.stale = (frame.stale | other.stale).intersection(frame.slots)
+        back_edges = [each for each in block.predecessors if each.order >= block.order]
+        if back_edges:
+            self._prepare_loop(block, back_edges, frame)
+        for transfer, leaving in arrivals:
+            _conform(transfer, block, leaving, frame)
         arrivals.clear()
         return frame
 
-    def _prepare_loop(self, head: Block, frame: _Frame, live: int) -> None:
+    def _prepare_loop(self, head: Block, pending: list[Block], frame: _Frame) -> None:
         """What a loop leaves unchanged is saved before it if it calls, and else loaded."""
         members = {head}
-        pending = self._back_edges(head)
         while pending:
             block = pending.pop()
             if block not in members and block.order > head.order:
                 members.add(block)
-                pending += self._predecessors[block.order]
+                pending += block.predecessors
         steps = [step for block in members for step in block.steps]
-        frame.slots = [None if slot is UNIT else slot for slot in frame.slots]
-        if any(step in self._live_after and step.kind not in _RARE for step in steps):
-            self._save(frame, live)
-            frame.stale = live
+        frame.forget_cleared()
+        if any(step in self._collecting and step.kind not in _RARE for step in steps):
+            frame.stale = set(head.live)
+            self._save(frame, frame.stale)
         else:
             for step in steps:
-                frame.stale &= ~_bits(step.sources)
+                frame.stale.difference_update(step.sources)
 
-    def _conform(self, edge: Edge, frame: _Frame, wanted: _Frame) -> None:
-        misplaced: Moves = [
-            (slot, local)
-            for slot, local in enumerate(wanted.slots)
-            if isinstance(local, Local) and frame.slots[slot : slot + 1] != [local]
-        ]
-        loaded = self._live_in[edge.target.order] & ~wanted.stale
-        edge.loads += self._load(frame, loaded | _bits([local for _, local in misplaced]))
-        edge.saves = misplaced
+
+def _conform(transfer: Transfer, target: Block, frame: _Frame, wanted: _Frame) -> None:
+    transfer.saves = [
+        (slot, local)
+        for slot, local in enumerate(wanted.slots)
+        if isinstance(local, Local) and frame.slots[slot : slot + 1] != [local]
+    ]
+    loaded = [local for local in target.live if local not in wanted.stale]
+    transfer.loads = frame.load([*loaded, *(local for _, local in transfer.saves)])

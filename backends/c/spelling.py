@@ -29,7 +29,3 @@ def bits_literal(number: float) -> str:
 
 def real_literal(number: float) -> str:
     return repr(number) if math.isfinite(number) else f"real_from_bits({bits_literal(number)})"
-
-
-def place_literal(place: str) -> str:
-    return string_literal(place.encode(errors="backslashreplace")) if place else "0"

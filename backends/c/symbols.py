@@ -4,25 +4,17 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from gvm.backends.c.graph import (
-    REAL,
-    WIDE,
-    Cell,
-    Code,
-    Literal,
-    Local,
-    Module,
-    Operand,
-    Routine,
-    Step,
-)
-from gvm.backends.c.operations import FOREIGN_CALL
-from gvm.backends.c.spelling import identifier, real_literal
-from gvm.primitives import PRIMITIVES
+from gvm.backends.c.expansion import FOREIGN_CALL
+from gvm.backends.c.native import NativeModule
+from gvm.backends.c.spelling import identifier, real_literal, string_literal
+from gvm.backends.sites import user_location
+from gvm.frontend.source import Sources
+from gvm.ir.low.graph import Cell, Code, Literal, Local, Operand, Routine, Step
+from gvm.primitives.entry import REAL, WORD64, Entry
 
 Item = TypeVar("Item")
 
-TYPES = ("Value", "Value", "double", "Word64")  # By form.
+TYPES = ("Value", "Value", "double", "Word64")  # By representation.
 EXTRA_MEMBERS = ("value", "value", "real", "word64")
 REGISTER_ARGUMENTS = 6  # A call that passes more on the C stack might not become a jump.
 _SPARE_PARAMETERS = [f"Value spare{at}" for at in range(REGISTER_ARGUMENTS)]
@@ -36,8 +28,10 @@ def split_arguments(args: list[Item], params: list[Local]) -> tuple[list[Item], 
     others: list[Item] = []
     integers = 0
     for arg, param in zip(args, params, strict=True):
-        integers += param.form != REAL
-        (passed if param.form == REAL or integers <= REGISTER_ARGUMENTS else others).append(arg)
+        integers += param.representation != REAL
+        (
+            passed if param.representation == REAL or integers <= REGISTER_ARGUMENTS else others
+        ).append(arg)
     return passed, others
 
 
@@ -52,8 +46,9 @@ def _padded(items: list[str], spares: list[str]) -> str:
 
 
 class Symbols:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: NativeModule, sources: Sources) -> None:
         self.module = module
+        self._sources = sources
         self.extra_count = REGISTER_ARGUMENTS  # Enough for any routine's results.
         self.primitives: set[str] = set()
         self.imports: dict[bytes, str] = {}  # By description.
@@ -62,17 +57,16 @@ class Symbols:
         self.declarations: set[str] = set()
         self._names = {
             routine: identifier(routine.name, "top_level" if routine.runs_once else "fn", number)
-            for number, routine in enumerate(module.routines)
+            for number, routine in enumerate(module.low.routines)
         }
-        for index, cell in enumerate(module.cells):
-            cell.index = index
+        self._cell_indexes = {cell: index for index, cell in enumerate(module.cells)}
 
     def function(self, routine: Routine) -> str:
         self.mentioned[routine] = None
         return "ml_" + self._names[routine]
 
     def primitive(self, step: Step) -> str:
-        name = step.name
+        name = step.operation.name
         self.primitives.add(name)
         if name == FOREIGN_CALL:
             description = step.sources[0]
@@ -81,19 +75,23 @@ class Symbols:
         self.declarations.add(f"Value gvm_{name}(void *);")
         return f"gvm_{name}"
 
-    def library_function(self, name: str) -> str:
-        parameters = ", ".join("double" for _ in PRIMITIVES[name].parameters)
-        self.declarations.add(f"__attribute__((const)) double gvm_{name}({parameters});")
-        return f"gvm_{name}"
+    def library_function(self, operation: Entry) -> str:
+        parameters = ", ".join("double" for _ in operation.parameters)
+        self.declarations.add(f"REAL_FUNCTION double gvm_{operation.name}({parameters});")
+        return f"gvm_{operation.name}"
+
+    def place(self, step: Step) -> str:
+        place = user_location(self._sources, step.site)
+        return string_literal(place.encode(errors="backslashreplace")) if place else "0"
 
     def note_extras(self, count: int) -> None:
         self.extra_count = max(self.extra_count, count)
 
     def cell_index(self, cell: Cell) -> int:
-        if cell.index < 0:
-            cell.index = len(self.module.cells)
+        if cell not in self._cell_indexes:
+            self._cell_indexes[cell] = len(self.module.cells)
             self.module.cells.append(cell)
-        return cell.index
+        return self._cell_indexes[cell]
 
     def operand(self, operand: Operand) -> str:
         if isinstance(operand, Cell):
@@ -102,9 +100,10 @@ class Symbols:
             assert operand.routine.entry is not None
             return f"(Value){self.function(operand.routine.entry)}"
         assert isinstance(operand, Literal)
-        if operand.form == REAL:
+        if operand.representation == REAL:
             return real_literal(operand.value)
-        return f"U({operand.value:#x}u)" if operand.form == WIDE else f"INT({operand.value})"
+        is_bits = operand.representation == WORD64
+        return f"U({operand.value:#x}u)" if is_bits else f"INT({operand.value})"
 
     def closure_code(self, closure: str, count: int) -> str:
         """What to call with a closure and so many arguments."""
@@ -120,8 +119,9 @@ class Symbols:
         params, others = split_arguments(routine.params, routine.params)
         self.note_extras(len(others))
         pairs = zip(params, names or [""] * len(params), strict=True)
-        items = [f"{TYPES[param.form]} {name}".rstrip() for param, name in pairs]
-        kind = "ENTRY " * routine.is_uniform + "APART " * (routine.runs_once or routine.is_stub)
+        items = [f"{TYPES[param.representation]} {name}".rstrip() for param, name in pairs]
+        is_apart = routine.runs_once or routine in self.module.stubs
+        kind = "ENTRY " * routine.is_uniform + "APART " * is_apart
         inside = _padded(items, _SPARE_PARAMETERS) if routine.is_uniform else ", ".join(items)
-        result = TYPES[routine.results[0].form]
+        result = TYPES[routine.results[0].representation]
         return f"{kind}{result} ml_{self._names[routine]}({inside or 'void'})"

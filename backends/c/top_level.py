@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-from gvm.backends.c import graph
-from gvm.backends.c.graph import UNIT, Cell, Local, Module, Operand, Routine, Step, steps_of
+from gvm.backends.c.native import COPY, GET_VARIABLE, SET_CELL, SET_VARIABLE, NativeModule
+from gvm.ir.low import graph
+from gvm.ir.low.graph import UNIT, Block, Cell, Local, Module, Operand, Routine, Step, steps_of
 
 _PART_STEPS = 120  # A C compiler's time grows faster than a function's length.
-_ACCESSES = {"ref_get": "variable", "ref_set": "set_variable"}
+_ACCESSES = {"ref_get": GET_VARIABLE, "ref_set": SET_VARIABLE}
 
 
-def promote_references(module: Module) -> None:
+def promote_references(module: NativeModule) -> None:
     """A global ref that is only read and written needs neither a block nor a write barrier."""
     stores = {
         step.sources[0]: step
-        for unit in module.units
+        for unit in module.low.units
         for step in steps_of(unit)
-        if step.name == "set_cell" and _is_new_ref(step.sources[1])
+        if step.operation is SET_CELL and _is_new_ref(step.sources[1])
     }
     escaping: set[Operand] = set()
     accesses = []
-    for routine in module.routines:
+    for routine in module.low.routines:
         for step in steps_of(routine):
-            if step.name in _ACCESSES:
+            is_access = step.operation.name in _ACCESSES
+            if is_access:
                 accesses.append(step)
-            if step.name != "set_cell" or step.sources[0] not in stores:
-                escaping.update(step.sources[step.name in _ACCESSES :])
-            for edge in step.edges:
-                escaping.update(edge.args)
+            if step is not stores.get(step.sources[0] if step.sources else UNIT):
+                escaping.update(step.sources[is_access:])
     escaping.update(step.sources[0] for step in accesses if step.sources[0] not in stores)
     numbers = {}
     for cell, store in stores.items():
@@ -35,16 +35,16 @@ def promote_references(module: Module) -> None:
             assert isinstance(ref, Local) and ref.definition is not None
             numbers[cell] = store.number = module.variable_count
             module.variable_count += 1
-            store.name, store.sources = "set_variable", list(ref.definition.sources)
+            store.operation, store.sources = SET_VARIABLE, list(ref.definition.sources)
     for step in accesses:
         if step.sources[0] in numbers:
-            step.name, step.number = _ACCESSES[step.name], numbers[step.sources[0]]
-            step.sources, step.takes = step.sources[1:], ()
+            step.operation, step.number = _ACCESSES[step.operation.name], numbers[step.sources[0]]
+            step.sources = step.sources[1:]
 
 
 def _is_new_ref(operand: Operand) -> bool:
     definition = graph.definition_of(operand)
-    return definition is not None and definition.name == "ref"
+    return definition is not None and definition.operation.name == "ref_new"
 
 
 def split_units(module: Module) -> None:
@@ -65,25 +65,29 @@ def _parts(steps: list[Step]) -> list[list[Step]]:
             parts.append([])
             own: set[Operand] = set()
         part = parts[-1]
+        copies: dict[Operand, Operand] = {}
         for source in dict.fromkeys(step.sources):
             if source in cells and source not in own:
-                copy = Local("")
-                part.append(Step(graph.PURE, "copy", [cells[source]], [copy]))
+                copy = copies[source] = Local("", source.holds)
+                part.append(graph.operate(COPY, [cells[source]], [copy], 0))
                 if last_use[source] == at:
-                    part.append(Step(graph.EFFECT, "set_cell", [cells[source], UNIT], []))
-                step.sources = [copy if each is source else each for each in step.sources]
+                    part.append(graph.operate(SET_CELL, [cells[source], UNIT], [], 0))
+        step.sources = [copies.get(source, source) for source in step.sources]
         part.append(step)
         for result in step.results:
             own.add(result)
             if last_use.get(result, at) // _PART_STEPS > at // _PART_STEPS:
-                cells[result] = Cell(result.name)
-                part.append(Step(graph.EFFECT, "set_cell", [cells[result], result], []))
+                cells[result] = Cell(result.name, None)
+                part.append(graph.operate(SET_CELL, [cells[result], result], [], 0))
     return parts
 
 
 def _call_of(module: Module, steps: list[Step]) -> Step:
     routine = Routine("", [])
     routine.runs_once = True
-    routine.blocks[0].steps = [*steps, Step(graph.RETURN, "", [UNIT], [])]
+    graph.add_block(routine, Block([], None)).steps = [*steps, graph.leave([UNIT])]
+    for callee in dict.fromkeys(step.callee for step in steps):
+        if callee is not None:
+            callee.callers.append(routine)
     module.routines.append(routine)
-    return graph.call(graph.CALL, routine, [], Local(""))
+    return graph.call(graph.CALL, routine, [])

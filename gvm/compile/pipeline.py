@@ -32,6 +32,7 @@ RUN_EXIT_ACTIONS = b"val it = Exit_.run ()"
 SHOW_UNCAUGHT_EXCEPTION = b'val it = Show_.exn (_primitive "uncaught_exception" ())'
 
 _OWN_SOURCE = "<gvm>"
+_FIRST_OWN_SYMBOL = 1 << 30  # Past those of the program in whose machine it will run.
 # No program can spell this name, so none can shadow it.
 _PRINTER = "<PolyML>"
 
@@ -198,10 +199,8 @@ class BackEnd:
 
     def __init__(self) -> None:
         from gvm.ir.compiler import Compiler
-        from gvm.vm.emit.emitter import Emitter
 
         self.compiler = Compiler(basis_image.library())
-        self.emitter = Emitter()
 
     def image(
         self,
@@ -209,8 +208,10 @@ class BackEnd:
         result: typed.Variable | None,
         whole_program: bool,
     ) -> bytes:
+        from gvm.vm.emit import emitter
+
         unit = self.compiler.lower(declarations, whole_program, result)
-        return self.emitter.emit(self.compiler.optimise(unit))
+        return emitter.emit([self.compiler.optimise(unit)], not whole_program)[0]
 
 
 class ClosedProgram:
@@ -273,14 +274,17 @@ class ClosedProgram:
 
 
 def compile_program(request: Request, names_roots: bool = False) -> CompiledProgram:
-    from gvm.vm.emit.emitter import Emitter
+    from gvm.vm.emit.emitter import emit
 
-    program, emitter = ClosedProgram(request), Emitter(names_roots, request.is_profiled)
-    images = (emitter.emit(program.main), emitter.emit(program.exit_actions))
-    return CompiledProgram(images, program.warnings, program.inputs)
+    program = ClosedProgram(request)
+    units = [program.main, program.exit_actions]
+    main, exit_actions = emit(units, False, names_roots, request.is_profiled)
+    return CompiledProgram((main, exit_actions), program.warnings, program.inputs)
 
 
 def compile_own(text: bytes) -> bytes:
     """An image that can run in any machine, and returns `it`."""
     checked = FrontEnd().check_own(text)
-    return BackEnd().image(checked.declarations, checked.result, True)
+    back = BackEnd()
+    back.compiler.symbols.count = _FIRST_OWN_SYMBOL
+    return back.image(checked.declarations, checked.result, True)

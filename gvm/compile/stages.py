@@ -42,7 +42,14 @@ def stage_text(
     program = back.compiler.optimise(unit)
     if stage == "opt":
         return format_unit(program), checked.warnings
+    if stage == "low":
+        from gvm.ir.low import lowering, passes, printer
 
+        module = lowering.lower([program], False)
+        passes.refine(module)
+        return printer.format_module(module), checked.warnings
+
+    from gvm.vm.emit.emitter import emit
     from gvm.vm.tools.disassembler import disassemble
 
-    return disassemble(back.emitter.emit(program)), checked.warnings
+    return disassemble(emit([program], False)[0]), checked.warnings

@@ -6,8 +6,8 @@ import re
 
 from gvm.frontend.source import Sources
 from gvm.ir.nodes import TOP_LEVEL_PREFIX
+from gvm.primitives import layout
 from gvm.reports.places import Place, place_of
-from gvm.vm import words
 from gvm.vm.outcome import Frame
 from gvm.vm.tools.raw_profile import RawProfile
 
@@ -50,11 +50,11 @@ class Names:
 
     def kind(self, kind: int) -> tuple[str, str]:
         """The constructor, and its type."""
-        if not kind & words.HANDLE:
+        if not kind & layout.HANDLE:
             name, frame = self._profile["functions"].get(kind, ("fn", None))
             place = self.place(frame)
             return f"{name} at {place}" if place else name, "closure"
-        shape = self._shapes[kind >> words.SHAPE_SHIFT]
+        shape = self._shapes[kind >> layout.SHAPE_SHIFT]
         if shape.startswith("{"):
             return shape, "record"
         if shape:
@@ -65,11 +65,11 @@ class Names:
 
 
 def _plain_kind(form: int) -> str:
-    fields = form % words.RAW >> words.SIZE_SHIFT
-    is_tagged = form >> words.TAG_SHIFT != 0
-    if form & words.RAW:
-        return "byte array" if form & words.MUTABLE else "real" if is_tagged else "string"
-    if form & words.MUTABLE:
+    fields = form % layout.RAW >> layout.SIZE_SHIFT
+    is_tagged = form >> layout.TAG_SHIFT != 0
+    if form & layout.RAW:
+        return "byte array" if form & layout.MUTABLE else "real" if is_tagged else "string"
+    if form & layout.MUTABLE:
         return "ref" if fields else "array"
     if is_tagged:
         return "other"

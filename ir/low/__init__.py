@@ -1,1 +1,1 @@
-"""What the back ends share below the closed IR."""
+"""The low IR, which the bytecode emitter and the C printer both read. `passes` is the entry."""

@@ -1,3 +1,4 @@
+# translate: cython
 """Turns a `Switch` into a decision tree of abstract tests, which each back end then spells out.
 
     case n of 1 => a | 2 => b | 900 => c | _ => d

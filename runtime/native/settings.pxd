@@ -10,12 +10,14 @@ from gvm.gc.heap cimport gvm_find_collector
 cdef enum:
     USAGE_STATUS = 2
 
-cdef struct Settings:  # The prelude's `Defaults`.
+cdef struct Settings:
+    # settings: begin, copied from primitives/layout.py
     const char* collector
     uint64_t max_heap
     uint64_t max_stack
     int stress
     int has_result
+    # settings: end
 
 
 cdef inline const char* setting(const char* name) noexcept nogil:

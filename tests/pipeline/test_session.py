@@ -49,15 +49,13 @@ def test_what_a_unit_did_before_a_limit_keeps_its_meaning(session):
 
 
 def test_unit_runs_after_one_that_was_compiled_but_never_loaded(monkeypatch):
-    def interrupt(emitter, program):
+    def interrupt(units, is_open):
         raise KeyboardInterrupt
 
     with Session() as session:
         session.execute("fun first xs = hd xs handle Empty => 0")
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(
-                session.engine.back, "emitter", type("Failing", (), {"emit": interrupt})()
-            )
+            patch.setattr("gvm.vm.emit.emitter.emit", interrupt)
             session.execute("val shown = Real.toString (real (first []))")
         assert session.evaluate("Real.toString (real (first [2]))").result == b'"2.0"'
 

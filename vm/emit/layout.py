@@ -6,14 +6,11 @@ That matters more here than on a processor: only then can the two ops share one 
 
 from __future__ import annotations
 
-from gvm.vm.emit.graph import Block, Instruction
+from gvm.vm.emit.graph import Instruction, OpBlock
 from gvm.vm.opcodes import OPCODES
 
 _WITH_JUMP = {"move1": OPCODES["jump1"], "move2": OPCODES["jump2"], "move3": OPCODES["jump3"]}
 _JUMP = OPCODES["jump0"]
-_EQUAL = OPCODES["equal"]
-# For a branch on whether the result of `equal` is false.
-_WITH_EQUAL = {"if_same_k": OPCODES["unless_equal"], "unless_same_k": OPCODES["if_equal"]}
 _SELDOM_TAKEN = {
     *("if_small", "if_same", "if_same_k", "if_equal", "if_text", "if_real_equal", "unless_below")
 }
@@ -21,16 +18,15 @@ _MAX_EMPTY_RUN = 8
 _MAX_LOOPS = 4
 
 
-def lay_out(blocks: list[Block], start: int) -> list[Instruction]:
+def lay_out(blocks: list[OpBlock], start: int) -> list[Instruction]:
     """Gives each reachable block its position, counting from `start`."""
     for block in reversed(blocks):
-        _branch_on_equality(block)
         _look_ahead(block)
     code: list[Instruction] = []
     pending = [blocks[0]]
-    cold: list[Block] = []
+    cold: list[OpBlock] = []
     while pending or cold:
-        following: Block | None = pending.pop() if pending else cold.pop()
+        following: OpBlock | None = pending.pop() if pending else cold.pop()
         while following is not None and following.position < 0:
             block = following
             block.position = start + len(code)
@@ -45,29 +41,18 @@ def lay_out(blocks: list[Block], start: int) -> list[Instruction]:
     return code
 
 
-def _branch_on_equality(block: Block) -> None:
-    exit = block.exit
-    if exit is not None and exit.consumes and block.code[-1].opcode is _EQUAL:
-        branch = _WITH_EQUAL.get(exit.opcode.name)
-        if branch is not None and exit.constant == 0:
-            equal = block.exit = block.code.pop()
-            equal.opcode = branch
-            equal.handler = None
-            del equal.slots[0]
-
-
-def _look_ahead(block: Block) -> None:
+def _look_ahead(block: OpBlock) -> None:
     if not block.successors:
         return
     block.is_cold = True
     loops = block.loops
     for successor in block.successors:
-        if successor.order <= block.order:
+        if successor.low.order <= block.low.order:
             block.is_cold = False
-            loops = _with_loops(loops, [successor.order], block.order)
+            loops = _with_loops(loops, [successor.low.order], block.low.order)
         else:
             block.is_cold = block.is_cold and successor.is_cold
-            loops = _with_loops(loops, successor.loops, block.order)
+            loops = _with_loops(loops, successor.loops, block.low.order)
     block.loops = loops
 
 
@@ -80,15 +65,15 @@ def _with_loops(loops: list[int], more: list[int], order: int) -> list[int]:
     return sorted({loop for loop in loops + more if loop <= order}, reverse=True)[:_MAX_LOOPS]
 
 
-def _innermost_loop(block: Block, branch: Block) -> int:
+def _innermost_loop(block: OpBlock, branch: OpBlock) -> int:
     """The innermost loop around `branch` that `block` can go on with."""
     for loop in block.loops:
-        if loop <= branch.order:
+        if loop <= branch.low.order:
             return loop
     return -1
 
 
-def _past_empty_blocks(block: Block) -> Block:
+def _past_empty_blocks(block: OpBlock) -> OpBlock:
     for _ in range(_MAX_EMPTY_RUN):
         if block.code or block.exit is not None or not block.successors:
             break
@@ -96,7 +81,7 @@ def _past_empty_blocks(block: Block) -> Block:
     return block
 
 
-def _add_exit(block: Block, code: list[Instruction]) -> Block | None:
+def _add_exit(block: OpBlock, code: list[Instruction]) -> OpBlock | None:
     """Gives the block that must come next, if one must."""
     exit = block.exit
     successors = block.successors
@@ -118,7 +103,7 @@ def _add_exit(block: Block, code: list[Instruction]) -> Block | None:
     return _go_on(block, other, code)
 
 
-def _go_on(block: Block, target: Block | None, code: list[Instruction]) -> Block | None:
+def _go_on(block: OpBlock, target: OpBlock | None, code: list[Instruction]) -> OpBlock | None:
     if target is not None and target.position < 0:
         return target
     merged = _WITH_JUMP.get(code[-1].opcode.name) if block.code else None
@@ -132,7 +117,7 @@ def _go_on(block: Block, target: Block | None, code: list[Instruction]) -> Block
     return None
 
 
-def _is_likelier(block: Block) -> bool:
+def _is_likelier(block: OpBlock) -> bool:
     """Whether the branch that ends the block is more often taken than not."""
     taken, other = block.successors[0], block.successors[1]
     if taken.is_cold != other.is_cold:
@@ -145,10 +130,10 @@ def _is_likelier(block: Block) -> bool:
     assert block.exit is not None and block.exit.opcode.opposite is not None
     if block.exit.opcode.name in _SELDOM_TAKEN:
         return False
-    return block.exit.opcode.opposite.name in _SELDOM_TAKEN or taken.order < other.order
+    return block.exit.opcode.opposite.name in _SELDOM_TAKEN or taken.low.order < other.low.order
 
 
-def _only_returns(block: Block) -> bool:
+def _only_returns(block: OpBlock) -> bool:
     """As a recursion's base case does."""
     if block.exit is None or not block.exit.opcode.name.startswith("return"):
         return False

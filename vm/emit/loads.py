@@ -7,7 +7,8 @@ an op, and the commonest fields have opcodes that need no number.
 
 from __future__ import annotations
 
-from gvm.vm.emit.graph import Block, Instruction, Virtual
+from gvm.ir.low.graph import Local
+from gvm.vm.emit.graph import Instruction, OpBlock
 from gvm.vm.opcodes import MAX_FIELDS, OPCODES
 
 _FIELD = OPCODES["field1"]
@@ -16,9 +17,9 @@ _OF_COUNT = [OPCODES[f"field{count}"] for count in range(1, MAX_FIELDS + 1)]
 _FIXED = {(0, 1): OPCODES["first"], (1, 1): OPCODES["second"], (0, 2): OPCODES["pair"]}
 
 
-def gather_loads(block: Block) -> None:
+def gather_loads(block: OpBlock) -> None:
     instructions, block.code = block.code, []
-    waiting: dict[Virtual, list[Instruction]] = {}  # A row of loads, by what they read.
+    waiting: dict[Local, list[Instruction]] = {}  # A row of loads, by what they read.
     for instruction in instructions:
         if instruction.opcode is _FIELD:
             waiting.setdefault(instruction.sources[0], []).append(instruction)
@@ -28,7 +29,7 @@ def gather_loads(block: Block) -> None:
     _flush(waiting, block.code)
 
 
-def _flush(waiting: dict[Virtual, list[Instruction]], code: list[Instruction]) -> None:
+def _flush(waiting: dict[Local, list[Instruction]], code: list[Instruction]) -> None:
     if not waiting:
         return
     for loads in waiting.values():

@@ -1,322 +1,261 @@
 # translate: cython
-"""Chooses the instructions for each primitive."""
+"""Chooses the instructions for each primitive, and for each other operation of the low IR."""
 
 from __future__ import annotations
 
-from gvm.ir.nodes import Atom, Const, Let, Var
-from gvm.primitives import PRIMITIVES
-from gvm.vm import words
-from gvm.vm.emit.graph import Instruction, Virtual
-from gvm.vm.emit.operands import Builder, branch, integer_of, real_of
-from gvm.vm.emit.wide_words import WIDE_PRIMITIVES, select_wide, wide_test
+from gvm.ir.low.graph import UNIT, Cell, Literal, Local, Operand, Step
+from gvm.primitives import RUNTIME_FUNCTIONS, layout
+from gvm.primitives.entry import INTEGER, ON_DOUBLES, WORD64
+from gvm.vm.emit.graph import Instruction
+from gvm.vm.emit.operands import Builder, word_of
+from gvm.vm.opcodes import OPCODES, PRIMITIVE
 
-# How each primitive is selected, and the opcode that it starts from.
-_PLAIN = 0
-_EFFECT = 1  # Gives unit. Its last argument is the op's first.
-_INTEGER = 2
-_DIVISION = 3
-_SHIFT = 4
-_REAL = 5
-_CONDITION = 6
-_GUARDED = 7  # An inline fast path before a call.
-_SPECIAL = 8
-_WIDE = 9
+# The ways to select an operation.
+_PLAIN = 0  # One op.
+_STORE = 1  # One op, whose first operand is the value.
+_FIELD = 2
+_COMMUTES = 3  # The op has a twin, NAME_k, for a constant operand.
+_SUBTRACTS = 4  # To subtract a constant, it uses the twin of the op that adds.
+_MULTIPLIES = 5
+_BY_CONSTANT = 6  # The twin takes only the second operand.
+_DIVIDES = 7
+_SHIFTS = 8
+_FIXED = 9  # An op with the constant of `_CONSTANTS`.
+_TEST = 10
+_SPECIAL = 11
 
-_RULES = {
-    "array_length": (_PLAIN, "length"),
-    "vector_length": (_PLAIN, "length"),
-    "bytes_length": (_PLAIN, "byte_length"),
-    "string_length": (_PLAIN, "byte_length"),
-    "array_get": (_PLAIN, "element"),
-    "vector_get": (_PLAIN, "element"),
-    "bytes_get": (_PLAIN, "byte"),
-    "string_get": (_PLAIN, "byte"),
-    "string_of_char": (_PLAIN, "char_string"),
-    "real_from_int": (_PLAIN, "real_from_int"),
-    "unsafe_record_field": (_PLAIN, "field_at"),
-    "uncaught_exception": (_PLAIN, "uncaught"),
-    "cast": (_PLAIN, "move1"),
-    "ref_set": (_EFFECT, "set_ref"),
-    "array_set": (_EFFECT, "set_element"),
-    "bytes_set": (_EFFECT, "set_byte"),
-    "int_add": (_INTEGER, "add"),
-    "int_sub": (_INTEGER, "sub"),
-    "int_mul": (_INTEGER, "mul"),
-    "word_add": (_INTEGER, "word_add"),
-    "word_sub": (_INTEGER, "word_sub"),
-    "word_mul": (_INTEGER, "word_mul"),
-    "word_and": (_INTEGER, "and"),
-    "word_or": (_INTEGER, "or"),
-    "word_xor": (_INTEGER, "xor"),
-    "int_div": (_DIVISION, "div"),
-    "int_mod": (_DIVISION, "mod"),
-    "int_quot": (_DIVISION, "quot"),
-    "int_rem": (_DIVISION, "rem"),
-    "word_div": (_DIVISION, "word_div"),
-    "word_mod": (_DIVISION, "word_mod"),
-    "word_shift_left": (_SHIFT, "shift_left"),
-    "word_shift_right": (_SHIFT, "shift_right"),
-    "word_shift_signed": (_SHIFT, "shift_signed"),
-    "real_add": (_REAL, "real_add"),
-    "real_sub": (_REAL, "real_sub"),
-    "real_mul": (_REAL, "real_mul"),
-    "real_div": (_REAL, "real_div"),
-    "real_sqrt": (_REAL, "real_sqrt"),
-    "real_floor_int": (_REAL, "real_floor"),
-    "real_trunc_int": (_REAL, "real_trunc"),
-    "int_less": (_CONDITION, "less"),
-    "int_less_equal": (_CONDITION, "less"),
-    "int_greater": (_CONDITION, "less"),
-    "int_greater_equal": (_CONDITION, "less"),
-    "word_less": (_CONDITION, "below"),
-    "identical": (_CONDITION, "same"),
-    "not_identical": (_CONDITION, "same"),
-    "is_small": (_CONDITION, "small"),
-    "real_less": (_CONDITION, "real_less"),
-    "real_less_equal": (_CONDITION, "real_less_equal"),
-    "real_equal": (_CONDITION, "real_equal"),
-    "equal": (_GUARDED, "equal"),
-    "string_compare": (_GUARDED, "compare_strings"),
-    "intinf_add": (_GUARDED, "big_add"),
-    "intinf_sub": (_GUARDED, "big_sub"),
-    "intinf_mul": (_GUARDED, "big_mul"),
-    "not": (_SPECIAL, ""),
-    **dict.fromkeys(["not_equal", "string_equal", "word64_equal"], (_SPECIAL, "")),
-    "real_negate": (_SPECIAL, ""),
-    "real_abs": (_SPECIAL, ""),
-    "ref_new": (_SPECIAL, ""),
-    "ref_get": (_SPECIAL, ""),
-    "array_freeze": (_SPECIAL, ""),
-    "bytes_freeze": (_SPECIAL, ""),
-    **dict.fromkeys(WIDE_PRIMITIVES, (_WIDE, "")),
+
+def _named(way: int, names: str) -> dict[str, tuple[int, str]]:
+    """A word is `operation:opcode`, or one name for both."""
+    return {word.partition(":")[0]: (way, word.rpartition(":")[2]) for word in names.split()}
+
+
+RULES: dict[str, tuple[int, str]] = {
+    **_named(_PLAIN, "array_length:length vector_length:length array_get:element"),
+    **_named(_PLAIN, "bytes_length:byte_length string_length:byte_length vector_get:element"),
+    **_named(_PLAIN, "bytes_get:byte string_get:byte string_of_char:char_string"),
+    **_named(_PLAIN, "packed_bytes_get:packed packed_string_get:packed"),
+    **_named(_PLAIN, "unsafe_record_field:field_at uncaught_exception:uncaught unwrap constructor"),
+    **_named(_PLAIN, "real_from_int real_sqrt real_floor_int:real_floor real_trunc_int:real_trunc"),
+    **_named(_PLAIN, "real_to_bits:move1 real_from_bits:move1 int_min:min int_max:max"),
+    **_named(_PLAIN, "word64_div:bits_div word64_mod:word_mod int64_div int64_mod"),
+    **_named(_PLAIN, "box_real:tag_real box_word64:box_bits unbox_word64:unbox_bits"),
+    **_named(_PLAIN, "string_compare:compare_strings intinf_compare:primitive2"),
+    **_named(_PLAIN, "intinf_add:big_add intinf_sub:big_sub intinf_mul:big_mul"),
+    **_named(_PLAIN, "catch start_trace:trace set_field_at"),
+    **_named(_STORE, "ref_set:set_ref array_set:set_element bytes_set:set_byte"),
+    **_named(_STORE, "packed_bytes_set:set_packed"),
+    **_named(_FIELD, "field ref_get"),
+    **_named(_COMMUTES, "int_add:add int64_add:add word_add word64_add:word_add real_add real_mul"),
+    **_named(_COMMUTES, "word_and:and word_or:or word_xor:xor"),
+    **_named(_COMMUTES, "word64_and:and word64_or:or word64_xor:xor"),
+    **_named(_SUBTRACTS, "int_sub:sub int64_sub:sub word_sub word64_sub:word_sub"),
+    **_named(_MULTIPLIES, "int_mul:mul word_mul int64_mul:bits_mul_checked word64_mul:bits_mul"),
+    **_named(_BY_CONSTANT, "real_sub real_div"),
+    **_named(_DIVIDES, "int_div:div int_mod:mod int_quot:quot int_rem:rem word_div word_mod"),
+    **_named(_SHIFTS, "word_shift_left:shift_left word64_shift_left:bits_shift_left"),
+    **_named(_SHIFTS, "word_shift_right:shift_right word64_shift_right:bits_shift_right"),
+    **_named(_SHIFTS, "word_shift_signed:shift_signed word64_shift_signed:bits_shift_signed"),
+    **_named(_FIXED, "real_negate:xor_k real_abs:and_k array_freeze:and_k bytes_freeze:and_k"),
+    **_named(_FIXED, "word64_from_word:bits_shift_right_k word64_from_int:bits_shift_signed_k"),
+    **_named(_FIXED, "word64_to_word:word_mul_k int64_to_int:mul_k not:xor_k"),
+    **_named(_TEST, "int_less:less int_less_equal:less int_greater:less int_greater_equal:less"),
+    **_named(_TEST, "int64_less:less word_less:below word64_less:below is_small:small"),
+    **_named(_TEST, "identical:same not_identical:same word64_equal:same has_constructor:tag"),
+    **_named(_TEST, "real_less real_less_equal real_equal equal string_equal:equal"),
+    **_named(_SPECIAL, "ref_new wrap set_field unbox_real"),
+    **_named(_SPECIAL, "get_global set_global take_global builtin_exception"),
 }
-_EXPANDED_BY_LOWERING = (
-    "exception_name",
-    "exception_type",
-    "unsafe_exception_argument",
-    "unsafe_constructor_tag",
-    "unsafe_constructor_argument",
-)
 
-# The primitives that are native functions, in the order of the machine's table of them.
-NATIVE_PRIMITIVES = [
-    name
-    for name in PRIMITIVES
-    if (_RULES[name][0] == _GUARDED if name in _RULES else name not in _EXPANDED_BY_LOWERING)
-]
-_LINKS = {name: index for index, name in enumerate(NATIVE_PRIMITIVES)}
-
+_SIGN_BIT = -(1 << 63)
+_CONSTANTS = {
+    "real_negate": _SIGN_BIT,
+    "real_abs": ~_SIGN_BIT,
+    "not": layout.TRUE,
+    "array_freeze": ~layout.MUTABLE,
+    "bytes_freeze": ~layout.MUTABLE,
+    "word64_from_word": 1,
+    "word64_from_int": 1,
+    "word64_to_word": 2,
+    "int64_to_int": 2,
+}
+_LINKS = {name: index for index, name in enumerate(RUNTIME_FUNCTIONS)}
 _NEGATED = ("int_less_equal", "int_greater_equal", "not_identical")
 _SWAPPED = ("int_less_equal", "int_greater")
-_COMMUTATIVE_REAL = ("real_add", "real_mul")
+_UNTAGGING = {"field1": "field_real", "element": "element_real"}
 _MAX_CONSTANT_DIVISOR = 1 << 53  # It shares a word with the scale.
-_SIGN_BIT = -(1 << 63)
+_MAX_SLOT = 0xFFFF
 
 
-def select_primitive(code: Builder, let: Let, result: Virtual) -> None:
-    if let.name == "string_equal" or let.name == "word64_equal":
-        let.name = "equal"
-    rule = _RULES.get(let.name)
+def form_of(code: Builder, size: int, tag: int, name: str) -> int:
+    shape = code.image.shape(name) << layout.SHAPE_SHIFT
+    return layout.HANDLE | size << layout.SIZE_SHIFT | tag << layout.TAG_SHIFT | shape
+
+
+def select_operation(code: Builder, step: Step) -> Instruction:
+    """Gives the instruction that may raise, if one may."""
+    operation, sources, results = step.operation, step.sources, step.results
+    rule = RULES.get(operation.name)
     if rule is None:
-        _call(code, let, result)
-        return
-    kind, name = rule
-    args = let.args
-    test = wide_test(code, let) or _text_test(code, let) if kind >= _GUARDED else None
-    if test is not None:
-        _define_condition(code, result, test)
-    elif kind == _CONDITION:
-        _define_condition(code, result, _test(code, let, name))
-    elif kind == _INTEGER:
-        code.cover(_integer(code, name, result, args[0], args[1]), let)
-    elif kind == _PLAIN:
-        if name == "element" and result.real_uses and not result.uses and not result.tests:
-            name = "element_real"
-            result.is_raw = True
-        code.cover(code.add(name, result, code.all_values(args)), let)
-    elif kind == _EFFECT:
-        sources = code.all_values(args)
-        sources.insert(0, sources.pop())
-        code.cover(code.add(name, None, sources), let)
-        define_unit(code, result)
-    elif kind == _DIVISION:
-        _divide(code, let, name, result)
-    elif kind == _SHIFT:
-        _shift(code, name, result, args[0], args[1])
-    elif kind == _REAL:
-        code.cover(_real(code, name, result, args), let)
-    elif kind == _GUARDED:
-        _call_as(code, name, let, let.name, result)
-    elif kind == _WIDE:
-        code.cover(select_wide(code, let, result), let)
-    else:
-        _special(code, let, result)
+        stem = "real_call" if operation.made == ON_DOUBLES else "primitive"
+        return _plain(code, f"{stem}{len(sources)}", step)
+    way, name = rule
+    if way == _FIELD:
+        if step.number > _MAX_SLOT:
+            return code.add("field_at", results, [code.register(sources[0]), _number(code, step)])
+        load = code.add("field1", results, [code.register(sources[0])])
+        load.slots.append(step.number)
+        return load
+    if way == _PLAIN:
+        return _plain(code, name, step)
+    if way == _STORE:
+        return code.add(name, results, code.registers([sources[-1], *sources[:-1]]))
+    if way == _FIXED:
+        return code.add_k(name, results, sources[0], _CONSTANTS[operation.name])
+    if way == _TEST:
+        return select_test(code, step, results)
+    if way == _SPECIAL:
+        return _special(code, name, step)
+    left, right = sources[0], sources[1]
+    if isinstance(left, Literal) and way in (_COMMUTES, _MULTIPLIES):
+        left, right = right, left
+    if isinstance(right, Literal):
+        instruction = _with_constant(code, way, name, results, left, right)
+        if instruction is not None:
+            return instruction
+    return _plain(code, name, step)
 
 
-def define_unit(code: Builder, result: Virtual) -> None:
-    if result.uses or result.tests or result.real_uses:
-        code.add("const", result, [])
+def _plain(code: Builder, name: str, step: Step) -> Instruction:
+    instruction = code.add(name, step.results, code.registers(step.sources))
+    if instruction.opcode.link == PRIMITIVE:
+        instruction.link = _LINKS["equal" if name == "equal" else step.operation.name]
+    return instruction
 
 
-def select_field(code: Builder, result: Virtual, atom: Atom, number: int) -> None:
-    block = code.value(atom)
-    if number > 0xFFFF:
-        code.add("field_at", result, [block, code.load(2 * number, False)])
-    elif result.real_uses and not result.uses and not result.tests:
-        result.is_raw = True
-        code.add("field_real", result, [block]).slots.append(number)
-    else:
-        code.add("field1", result, [block]).slots.append(number)
+def _number(code: Builder, step: Step) -> Local:
+    return code.load(2 * step.number)
 
 
-def _call(code: Builder, let: Let, result: Virtual) -> None:
-    if result.is_raw:
-        sources: list[Virtual] = []
-        for arg in let.args:
-            sources.append(code.real(arg))
-        code.add(f"real_call{len(sources)}", result, sources).link = _LINKS[let.name]
-    else:
-        _call_as(code, f"primitive{len(let.args)}", let, let.name, result)
-
-
-def _call_as(code: Builder, name: str, let: Let, primitive: str, result: Virtual) -> None:
-    instruction = code.add(name, result, code.all_values(let.args))
-    instruction.link = _LINKS[primitive]
-    code.cover(instruction, let)
-
-
-def _special(code: Builder, let: Let, result: Virtual) -> None:
-    name = let.name
-    arg = let.args[0]
-    if name == "ref_get":
-        select_field(code, result, arg, 0)
+def _special(code: Builder, name: str, step: Step) -> Instruction:
+    image, results = code.image, step.results
+    sources = code.registers(step.sources)
+    if name == "unbox_real":
+        return _unbox_real(code, results, sources[0])
+    if name == "set_field":
+        if step.number > _MAX_SLOT:
+            return code.add("set_field_at", [], [*sources, _number(code, step)])
+        instruction = code.add(name, [], sources)
+        instruction.slots.append(step.number)
     elif name == "ref_new":
-        form = words.HANDLE | words.MUTABLE | 1 << words.SIZE_SHIFT
-        code.add("block1", result, [code.value(arg)]).link = form
-    elif name == "not":
-        test = code.virtual(arg).test if isinstance(arg, Var) else None
-        if test is None:
-            _define_condition(code, result, _is_false(code.value(arg)))
-        else:
-            _define_condition(code, result, _opposite(test))
-    elif name == "not_equal":
-        equal = Virtual(False)
-        _call_as(code, "equal", let, "equal", equal)
-        _define_condition(code, result, _is_false(equal))
-    elif name == "real_negate":
-        code.add_k("xor_k", result, code.real(arg), _SIGN_BIT)
-    elif name == "real_abs":
-        code.add_k("and_k", result, code.real(arg), ~_SIGN_BIT)
+        instruction = code.add("block1", results, sources)
+        instruction.link = layout.REF
+    elif name == "wrap":
+        instruction = code.add(name, results, sources)
+        instruction.link = form_of(code, 0, step.number, step.name)
+    elif name == "builtin_exception":
+        instruction = code.add("cell", results, [])
+        instruction.link = image.exception_cell(step.number)
+    elif name == "set_global":
+        image.label(step.number, sources[0].name, None)
+        instruction = code.add("set_cell", [], sources)
+        instruction.link = image.global_cell(step.number, True)
     else:
-        code.add_k("and_k", result, code.value(arg), ~words.MUTABLE)
+        instruction = code.add("cell", results, [])
+        instruction.link = image.global_cell(step.number, False)
+        if name == "take_global":
+            code.add("set_cell", [], [code.register(UNIT)]).link = instruction.link
+    return instruction
 
 
-def _integer(code: Builder, name: str, result: Virtual, left: Atom, right: Atom) -> Instruction:
-    number = integer_of(right)
-    if name == "sub" or name == "word_sub":
-        if number is not None and 2 * number != _SIGN_BIT:
-            adds = "add_k" if name == "sub" else "word_add_k"
-            return code.add_k(adds, result, code.value(left), -2 * number)
-    else:
-        if number is None and integer_of(left) is not None:
-            left, right = right, left
-            number = integer_of(right)
-        if number is not None:
-            constant = number if name == "mul" or name == "word_mul" else 2 * number
-            return code.add_k(name + "_k", result, code.value(left), constant)
-    return code.add(name, result, [code.value(left), code.value(right)])
+def _unbox_real(code: Builder, results: list[Local], real: Local) -> Instruction:
+    """A load that serves only this does the unboxing itself."""
+    before = code.block.code
+    if real.uses == 1 and before and before[-1].results == [real]:
+        load: Instruction = before[-1]
+        if load.opcode.name in _UNTAGGING:
+            load.opcode, load.results = OPCODES[_UNTAGGING[load.opcode.name]], results
+            return load
+    return code.add("untag_real", results, [real])
 
 
-def _divide(code: Builder, let: Let, name: str, result: Virtual) -> None:
-    dividend = code.value(let.args[0])
-    divisor = integer_of(let.args[1])
-    if divisor is not None and 1 < divisor < _MAX_CONSTANT_DIVISOR:
-        bits = (divisor - 1).bit_length()
-        if divisor == 1 << bits and name != "quot" and name != "rem":
-            if name == "mod" or name == "word_mod":
-                code.add_k("and_k", result, dividend, 2 * (divisor - 1))
-            else:
-                shift = "shift_signed_k" if name == "div" else "shift_right_k"
-                code.add_k(shift, result, dividend, bits)
-            return
-        if not name.startswith("word_"):
-            # Granlund and Montgomery's multiplier, for magnitudes up to 2^62.
-            reciprocal = ((1 << (62 + bits)) + divisor - 1) // divisor
-            instruction = code.add_k(name + "_k", result, dividend, reciprocal)
-            instruction.link = 2 * divisor << 8 | bits - 1
-            return
-    code.cover(code.add(name, result, [dividend, code.value(let.args[1])]), let)
+def _with_constant(
+    code: Builder, way: int, name: str, results: list[Local], left: Operand, right: Literal
+) -> Instruction | None:
+    word, number = word_of(right), right.value
+    assert word is not None
+    if way in (_COMMUTES, _BY_CONSTANT):
+        return code.add_k(name + "_k", results, left, word)
+    if way == _SUBTRACTS:
+        adds = "add_k" if name == "sub" else "word_add_k"
+        return None if word == _SIGN_BIT else code.add_k(adds, results, left, -word)
+    assert isinstance(number, int)
+    if way == _MULTIPLIES:
+        multiplies = "mul_k" if name == "mul" or name == "bits_mul_checked" else "word_mul_k"
+        factor = word if right.representation == WORD64 else number
+        return code.add_k(multiplies, results, left, factor)
+    if way == _DIVIDES:
+        return _divide(code, name, results, left, number)
+    if not 0 <= number < 63:
+        return None
+    if name.endswith("shift_left"):
+        return code.add_k("word_mul_k", results, left, 1 << number)
+    return code.add_k(name + "_k", results, left, number)
 
 
-def _shift(code: Builder, name: str, result: Virtual, word: Atom, amount: Atom) -> None:
-    bits = integer_of(amount)
-    if bits is None or not 0 <= bits < 63:
-        code.add(name, result, [code.value(word), code.value(amount)])
-    elif name == "shift_left":
-        code.add_k("word_mul_k", result, code.value(word), 1 << bits)
-    else:
-        code.add_k(name + "_k", result, code.value(word), bits)
+def _divide(
+    code: Builder, name: str, results: list[Local], dividend: Operand, divisor: int
+) -> Instruction | None:
+    if not 1 < divisor < _MAX_CONSTANT_DIVISOR:
+        return None
+    bits = (divisor - 1).bit_length()
+    if divisor == 1 << bits and name != "quot" and name != "rem":
+        if name == "mod" or name == "word_mod":
+            return code.add_k("and_k", results, dividend, 2 * (divisor - 1))
+        shift = "shift_signed_k" if name == "div" else "shift_right_k"
+        return code.add_k(shift, results, dividend, bits)
+    if name.startswith("word_"):
+        return None
+    # Granlund and Montgomery's multiplier, for magnitudes up to 2^62.
+    reciprocal = ((1 << (62 + bits)) + divisor - 1) // divisor
+    instruction = code.add_k(name + "_k", results, dividend, reciprocal)
+    instruction.link = 2 * divisor << 8 | bits - 1
+    return instruction
 
 
-def _real(code: Builder, name: str, result: Virtual, args: list[Atom]) -> Instruction:
-    if len(args) == 1:
-        return code.add(name, result, [code.real(args[0])])
-    left, right = args[0], args[1]
-    if real_of(left) is not None and name in _COMMUTATIVE_REAL:
-        left, right = right, left
-    number = real_of(right)
-    if number is not None:
-        return code.add_k(name + "_k", result, code.real(left), words.bits_of(number))
-    return code.add(name, result, [code.real(left), code.real(right)])
-
-
-def _is_false(value: Virtual) -> Instruction:
-    return branch("same_k", False, [value], 0)
-
-
-def _opposite(test: Instruction) -> Instruction:
-    assert test.opcode.opposite is not None
-    opposite = Instruction(test.opcode.opposite, [], test.sources)
-    opposite.constant = test.constant
-    return opposite
-
-
-def _test(code: Builder, let: Let, name: str) -> Instruction:
-    if name == "small":
-        return branch(name, False, [code.value(let.args[0])], 0)
-    left, right = let.args[0], let.args[1]
-    if name.startswith("real_"):
-        return branch(name, False, [code.real(left), code.real(right)], 0)
-    negated = let.name in _NEGATED
-    if let.name in _SWAPPED:
-        left, right = right, left
-    number = integer_of(right)
-    if number is not None:
-        return branch(name + "_k", negated, [code.value(left)], 2 * number)
-    number = integer_of(left)
-    if number is None:
-        return branch(name, negated, [code.value(left), code.value(right)], 0)
-    if name == "same":
-        return branch("same_k", negated, [code.value(right)], 2 * number)
-    return branch(name + "_k", not negated, [code.value(right)], 2 * number + 1)
-
-
-def _text_test(code: Builder, let: Let) -> Instruction | None:
-    """The branch for a comparison with a string so short that it is a constant of the op."""
-    if let.name == "equal" or let.name == "not_equal":
-        for index, arg in enumerate(let.args):
-            if isinstance(arg, Const) and isinstance(arg.value, bytes) and len(arg.value) < 8:
-                text = int.from_bytes(arg.value, "little") | len(arg.value) << 56
-                return branch("text", let.name != "equal", [code.value(let.args[1 - index])], text)
-    return None
-
-
-def _define_condition(code: Builder, result: Virtual, test: Instruction) -> None:
-    """A switch repeats the test, so its truth is worked out only for other uses."""
-    result.test = test
-    if result.uses or result.real_uses:
-        sense, _, name = test.opcode.name.partition("_")
-        truth = result if sense == "if" else Virtual(False)
-        code.add("is_" + name, truth, test.sources).constant = test.constant
-        if truth is not result:
-            code.add_k("xor_k", result, truth, words.TRUE)
+def select_test(code: Builder, step: Step, results: list[Local]) -> Instruction:
+    """With no results, a branch that is taken if the test holds; else ops that give its truth."""
+    operation, sources = step.operation.name, step.sources
+    name = "same" if operation == "not" else RULES[operation][1]
+    is_negated = operation in _NEGATED
+    constant: int | None = None
+    if operation in _SWAPPED:
+        sources = sources[::-1]
+    if operation == "not":
+        name, constant = "same_k", 0
+    elif name == "tag":
+        constant = (step.number + 1) << layout.TAG_SHIFT | layout.HANDLE
+    elif name == "equal":
+        for index, source in enumerate(step.sources):
+            text = source.content if isinstance(source, Cell) else None
+            if isinstance(text, bytes) and len(text) < 8:  # Then it fits in the op.
+                name, sources = "text", [step.sources[1 - index]]
+                constant = int.from_bytes(text, "little") | len(text) << 56
+        if name == "equal" and results:
+            return _plain(code, name, step)
+    elif name == "less" or name == "below" or name == "same":
+        left, right = sources[0], sources[1]
+        if isinstance(right, Literal):
+            name, sources, constant = name + "_k", [left], word_of(right)
+        elif isinstance(left, Literal) and (name == "same" or left.representation == INTEGER):
+            constant = word_of(left)
+            if name != "same" and constant is not None:  # k < x is not x < k + 1.
+                is_negated, constant = not is_negated, constant + 1
+            name, sources = name + "_k", [right]
+    truth = [Local("", INTEGER)] if results and is_negated else results
+    sense = "is_" if results else "unless_" if is_negated else "if_"
+    test = code.add(sense + name, truth, code.registers(sources))
+    test.constant = constant or 0
+    if truth is not results:
+        code.add_k("xor_k", results, truth[0], layout.TRUE)
+    return test

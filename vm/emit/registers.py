@@ -1,5 +1,5 @@
 # translate: cython
-"""Finds what is live, and gives each value a register.
+"""Gives each local a register, and each op that may collect its stack map.
 
 Each value is set in one place, and the blocks come in an order that puts that place before its
 uses, so one forward pass assigns every register with no spills. A set of registers is a bit mask.
@@ -8,7 +8,9 @@ uses, so one forward pass assigns every register with no spills. A set of regist
 from __future__ import annotations
 
 from gvm.frontend.diagnostics import limit_error
-from gvm.vm.emit.graph import Block, Instruction, Virtual
+from gvm.ir.low.graph import Block, Literal, Local, Operand
+from gvm.primitives.entry import ANY
+from gvm.vm.emit.graph import Instruction, OpBlock
 from gvm.vm.emit.moves import add_constant, add_moves
 from gvm.vm.opcodes import CALLS, MAX_CALL, RETRIES
 
@@ -17,59 +19,45 @@ MAX_REGISTERS = 30_000  # Only an operation with that many operands can need the
 _MAX_HINT_CHAIN = 4
 
 
-def allocate(blocks: list[Block]) -> int:
+def allocate(blocks: list[OpBlock]) -> int:
     """Gives the number of registers in the function's frame."""
-    _spread_liveness(blocks)
-    for index, param in enumerate(blocks[0].params):
+    for index, param in enumerate(blocks[0].low.params):
         param.register = index
     allocator = Allocator()
-    allocator.need(len(blocks[0].params))
+    allocator.need(len(blocks[0].low.params))
     for block in blocks:
         allocator.allocate(block)
     return allocator.size
 
 
-def _spread_liveness(blocks: list[Block]) -> None:
-    """A value is live on every path back from a use to the block that sets it."""
-    pending: list[Block] = []
-    block: Block
-    for user in blocks:
-        for value in list(user.live):
-            pending.append(user)
-            while pending:
-                block = pending.pop()
-                for before in block.predecessors:
-                    if before is not value.block and value not in before.live:
-                        before.live.add(value)
-                        pending.append(before)
-
-
-def _find_last_uses(block: Block) -> None:
+def _find_last_uses(block: OpBlock) -> None:
     """Afterwards, a value is seen in the block if it is needed after it is set or on entry."""
+    order = block.low.order
     for successor in block.successors:
-        if successor.seen_in is not block:
-            successor.seen_in = block
-            for value in successor.live:
-                value.seen_in = block
-    for value in block.arguments:
-        value.seen_in = block
+        if successor.seen_in != order:
+            successor.seen_in = order
+            for value in successor.low.live:
+                value.seen_in = order
+    for argument in block.arguments:
+        if isinstance(argument, Local):
+            argument.seen_in = order
     if block.exit is not None:
-        _note_uses(block, block.exit)
+        _note_uses(order, block.exit)
     for instruction in reversed(block.code):
-        _note_uses(block, instruction)
+        _note_uses(order, instruction)
 
 
-def _note_uses(block: Block, instruction: Instruction) -> None:
+def _note_uses(order: int, instruction: Instruction) -> None:
     handler = instruction.handler
-    if handler is not None and handler.seen_in is not block:
-        handler.seen_in = block
-        for value in handler.live:
-            if value.seen_in is not block:
-                value.seen_in = block
+    if handler is not None and handler.seen_in != order:
+        handler.seen_in = order
+        for value in handler.low.live:
+            if value.seen_in != order:
+                value.seen_in = order
                 instruction.dying.append(value)
     for value in instruction.sources:
-        if value.seen_in is not block:
-            value.seen_in = block
+        if value.seen_in != order:
+            value.seen_in = order
             instruction.dying.append(value)
 
 
@@ -77,12 +65,12 @@ def _consumes(instruction: Instruction, before: list[Instruction]) -> bool:
     if not before or not before[-1].results:
         return False
     value = before[-1].results[0]
-    if instruction.handler is not None and value in instruction.handler.live:
+    if instruction.handler is not None and value in instruction.handler.low.live:
         return False
     return value in instruction.dying and instruction.sources.count(value) == 1
 
 
-def _mask_of(values: set[Virtual]) -> int:
+def _mask_of(values: list[Local]) -> int:
     mask = 0
     for value in values:
         mask |= 1 << value.register
@@ -93,7 +81,7 @@ def _lowest_free(taken: int) -> int:
     return (taken ^ (taken + 1)).bit_length() - 1
 
 
-def _preferred(value: Virtual) -> int:
+def _preferred(value: Local) -> int:
     """The register that would save a move, or -1."""
     for _ in range(_MAX_HINT_CHAIN):
         hint = value.hint
@@ -111,20 +99,21 @@ class Allocator:
     def __init__(self) -> None:
         self.size: int = 1
         self.taken: int = 0
-        self.raw: int = 0  # Of the registers that are taken, those that hold bare doubles.
+        self.raw: int = 0  # Of the registers that are taken, those that hold no handle.
         self.reserved: int = 0  # The innermost loop's parameters: their next values want them.
 
-    def allocate(self, block: Block) -> None:
-        self._assign_params(block, [])
+    def allocate(self, block: OpBlock) -> None:
+        low = block.low
+        self._assign_params(low, [])
         _find_last_uses(block)
         self.taken = self.raw = self.reserved = 0
-        for value in block.live:
+        for value in low.live:
             self._take(value)
-        for value in block.params:
-            if value.seen_in is block:
+        for value in low.params:
+            if value.seen_in == low.order:
                 self._take(value)
-        if block.loop is not None:
-            for value in block.loop.params:
+        if low.loop is not None:
+            for value in low.loop.params:
                 self.reserved |= 1 << value.register
         instructions = block.code
         block.code = []
@@ -138,22 +127,22 @@ class Allocator:
 
     def need(self, size: int) -> None:
         if size > MAX_REGISTERS:
-            message = f"a record, structure or closure holds more than {MAX_REGISTERS:,} values"
+            message = f"a function needs more than {MAX_REGISTERS:,} values at once"
             raise limit_error(None, message)
         self.size = max(self.size, size)
 
-    def _take(self, value: Virtual) -> None:
+    def _take(self, value: Local) -> None:
         self.taken |= 1 << value.register
-        if value.is_raw:
+        if value.representation != ANY:
             self.raw |= 1 << value.register
 
-    def _release(self, value: Virtual) -> None:
+    def _release(self, value: Local) -> None:
         others = ~(1 << value.register)
         self.taken &= others
-        if value.is_raw:
+        if value.representation != ANY:
             self.raw &= others
 
-    def _choose(self, value: Virtual, taken: int, avoided: int) -> None:
+    def _choose(self, value: Local, taken: int, avoided: int) -> None:
         register = _preferred(value)
         if register < 0 or taken >> register & 1:
             register = _lowest_free(taken | avoided)
@@ -161,7 +150,7 @@ class Allocator:
         if register >= self.size:
             self.need(register + 1)
 
-    def _assign(self, block: Block, instruction: Instruction) -> None:
+    def _assign(self, block: OpBlock, instruction: Instruction) -> None:
         opcode = instruction.opcode
         if opcode.note == RETRIES:
             instruction.roots = self.taken ^ self.raw
@@ -172,9 +161,9 @@ class Allocator:
             instruction.roots = kept ^ self.raw
             if instruction.handler is not None:
                 for value in instruction.dying:
-                    if value in instruction.handler.live:
+                    if value in instruction.handler.low.live:
                         kept |= 1 << value.register
-                        if not value.is_raw:
+                        if value.representation == ANY:
                             instruction.roots |= 1 << value.register
             if opcode.slides:
                 self._place_frame(block, instruction, kept)
@@ -192,10 +181,10 @@ class Allocator:
             slots.extend(instruction.slots)
         instruction.slots = slots
         for value in instruction.results:
-            if value.seen_in is not block:
+            if value.seen_in != block.low.order:
                 self._release(value)
 
-    def _place_frame(self, block: Block, call: Instruction, kept: int) -> None:
+    def _place_frame(self, block: OpBlock, call: Instruction, kept: int) -> None:
         """The callee's frame starts just past the live registers and its return slot."""
         slide = kept.bit_length() + 1
         sources = call.sources
@@ -210,13 +199,13 @@ class Allocator:
             self.need(slide + len(sources))
         call.slots.append(slide)
 
-    def _assign_params(self, block: Block, arguments: list[Virtual]) -> None:
+    def _assign_params(self, block: Block, arguments: list[Operand]) -> None:
         """The first jump to a block decides, so that it needs few moves."""
         if not block.params or block.params[0].register >= 0:
             return
         taken = _mask_of(block.live)
         for index, value in enumerate(arguments):
-            if value.constant is None and not taken >> value.register & 1:
+            if isinstance(value, Local) and not taken >> value.register & 1:
                 block.params[index].register = value.register
                 taken |= 1 << value.register
         for param in block.params:
@@ -224,20 +213,20 @@ class Allocator:
                 self._choose(param, taken, 0)
                 taken |= 1 << param.register
 
-    def _pass_arguments(self, block: Block) -> None:
+    def _pass_arguments(self, block: OpBlock) -> None:
         if not block.arguments:
             return
-        params: list[Virtual] | None = None
+        params: list[Local] | None = None
         if block.successors:
-            self._assign_params(block.successors[0], block.arguments)
-            params = block.successors[0].params
+            self._assign_params(block.successors[0].low, block.arguments)
+            params = block.successors[0].low.params
         moves: dict[int, int] = {}
         constants: dict[int, int] = {}
         for index, value in enumerate(block.arguments):
             target = index if params is None else params[index].register
-            if value.constant is not None:
-                constants[target] = value.constant
-            elif value.register != target:
+            if isinstance(value, Literal):
+                constants[target] = int(value.value)
+            elif isinstance(value, Local) and value.register != target:
                 moves[target] = value.register
         self.need(len(block.arguments))
         # The moves come last if they can, to be part of the jump.

@@ -3,17 +3,17 @@
 
 from __future__ import annotations
 
-from gvm.vm.emit.graph import Block, Instruction
+from gvm.vm.emit.graph import Instruction, OpBlock
 
 NAMED_REGISTERS = 64  # As in blame.pxd.
 
 
-def root_names(blocks: list[Block]) -> dict[Instruction, dict[int, str]]:
+def root_names(blocks: list[OpBlock]) -> dict[Instruction, dict[int, str]]:
     """Call it once registers are assigned."""
     found: dict[Instruction, dict[int, str]] = {}
     for block in blocks:
         # A parameter that nothing uses may have given up its register.
-        names = {value.register: value.name for value in [*block.params, *block.live]}
+        names = {value.register: value.name for value in [*block.low.params, *block.low.live]}
         for instruction in block.code if block.exit is None else [*block.code, block.exit]:
             roots = instruction.roots
             found[instruction] = {

@@ -3,8 +3,8 @@
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
 from gvm.gc.value cimport (
-    BOXED_REAL, RAW_HEADER, Index, Value, bits_of, double_of, fields_of, form_of, is_tagged_real,
-    likely, make_handle, make_int, real_of, tag_real, unlikely,
+    BOXED_REAL, RAW_HEADER, Index, Value, bits_of, double_of, fields_of, form_of, is_handle,
+    is_tagged_real, likely, make_handle, make_int, real_of, tag_real, unlikely,
 )
 from gvm.vm.interpreter.dispatch cimport (
     Cpu, Then, constant, dispatch, divert, give, lacks_room, refill_and_retry, take_room,
@@ -91,6 +91,18 @@ cdef inline Value bits_divide(Cpu c, Then then, uint64_t x, uint64_t y) noexcept
     return give(c, then, x // y)
 
 
+cdef inline Value int64_divide(
+    Cpu c, Then then, int64_t x, int64_t y, bint remainder
+) noexcept nogil:
+    if unlikely(y == -1):  # The least integer would trap.
+        return give(c, then, 0) if remainder else int_sub(c, then, 0, x)
+    if remainder:
+        return int_remainder(c, then, x, y, True)
+    if unlikely(y == 0):
+        return divert(c, gvm_div)
+    return give(c, then, x // y - (x % y != 0 and (x ^ y) < 0))
+
+
 cdef inline int shift_count(uint64_t amount) noexcept nogil:
     return min(amount >> 1, <uint64_t>63)
 
@@ -131,6 +143,11 @@ cdef inline double untagged(Cpu c, Value value) noexcept nogil:
     if likely(value & 2):
         return real_of(c.heap, value)
     return double_of(fields_of(c.heap, value)[0]) if form_of(value) == BOXED_REAL else 0
+
+
+cdef inline Value unboxed_bits(Cpu c, Value value) noexcept nogil:
+    """Likewise."""
+    return fields_of(c.heap, value)[0] if likely(is_handle(value)) else 0
 
 
 cdef inline Value box(Cpu c, Then then, uint64_t bits, Index size, uint32_t form) noexcept nogil:

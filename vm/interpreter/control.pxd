@@ -9,7 +9,7 @@ from gvm.gc.value cimport (
 from gvm.vm.interpreter.dispatch cimport (
     Cpu, Then, constant, dispatch, divert, get, give, go_on, go_to, put, settle,
 )
-from gvm.vm.interpreter.memory cimport copy_operands
+from gvm.vm.interpreter.memory cimport copy_operands, give_several
 from gvm.runtime.runtime cimport Primitive
 from gvm.vm.interpreter.slow_paths cimport gvm_fail, gvm_gather, gvm_spread
 from gvm.vm.interpreter.stack cimport gvm_deepen, gvm_pass_failure, gvm_unwind
@@ -169,6 +169,15 @@ cdef inline Value tail_apply(Cpu c, int count) noexcept nogil:
 
 cdef inline Value leave(Cpu c, Value result) noexcept nogil:
     return result
+
+
+cdef inline Value pass_results(Cpu c, Then then, int count) noexcept nogil:
+    copy_operands(c, c.m.results, 0, count)
+    return go_on(c, then)
+
+
+cdef inline Value receive_results(Cpu c, Then then, int count) noexcept nogil:
+    return give_several(c, then, c.m.results, count)
 
 
 cdef inline Value throw(Cpu c, bint fresh) noexcept nogil:

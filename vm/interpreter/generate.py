@@ -6,9 +6,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from gvm.primitives import PRIMITIVES
-from gvm.vm.emit.operations import NATIVE_PRIMITIVES
-from gvm.vm.emit.survey import is_real_function
+from gvm.primitives import PRIMITIVES, RUNTIME_FUNCTIONS
+from gvm.primitives.entry import ON_DOUBLES
 from gvm.vm.opcodes import ENDS, OPCODES
 
 
@@ -139,7 +138,7 @@ def _tables(fusions: list[Fusion]) -> str:
             f"cdef extern void gvm_list_handlers{shard}(void** handlers) noexcept nogil"
             for shard in range(_SHARDS)
         ),
-        *map(_declaration, NATIVE_PRIMITIVES),
+        *map(_declaration, RUNTIME_FUNCTIONS),
         "cdef extern void gvm_list_handlers(void** handlers) noexcept nogil:",
         *(f"    gvm_list_handlers{shard}(handlers)" for shard in range(_SHARDS)),
         "cdef extern Tables gvm_tables() noexcept nogil:",
@@ -153,14 +152,14 @@ def _tables(fusions: list[Fusion]) -> str:
         f"        {_bytes([byte for n in first_children for byte in (n & 255, n >> 8)])})",
         "cdef extern void* gvm_primitive(size_t index) noexcept nogil:",
     ]
-    for index, name in enumerate(NATIVE_PRIMITIVES):
+    for index, name in enumerate(RUNTIME_FUNCTIONS):
         lines.append(f"    {'elif' if index else 'if'} index == {index}: return <void*>gvm_{name}")
     return "\n".join([*lines, "    return NULL", ""])
 
 
 def _declaration(name: str) -> str:
     entry = PRIMITIVES[name]
-    if is_real_function(entry):
+    if entry.made == ON_DOUBLES:
         parameters = ", ".join("double" for _ in entry.parameters)
         return f"cdef extern double gvm_{name}({parameters}) noexcept nogil"
     return f"cdef extern Value gvm_{name}(Runtime* rt) noexcept nogil"

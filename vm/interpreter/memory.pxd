@@ -14,7 +14,7 @@ from gvm.gc.value cimport (
 from gvm.vm.interpreter.arithmetic cimport untagged
 from gvm.vm.interpreter.dispatch cimport (
     Cpu, Then, constant, divert, get, get_whole, give, go_on, lacks_room, put, refill_and_retry,
-    settle, take_room,
+    take_room,
 )
 from gvm.vm.interpreter.slow_paths cimport gvm_store, gvm_subscript
 from gvm.vm.interpreter.state cimport form_in, link_of
@@ -89,23 +89,29 @@ cdef inline Value constructor_number(Value value) noexcept nogil:
     return make_int(tag_of(value) - 1) if value & HANDLE else value
 
 
+cdef inline Value give_several(Cpu c, Then then, Value* values, int count) noexcept nogil:
+    if count > 5:
+        put(c, 5, values[5])
+    if count > 4:
+        put(c, 4, values[4])
+    if count > 3:
+        put(c, 3, values[3])
+    if count > 2:
+        put(c, 2, values[2])
+    if count > 1:
+        put(c, 1, values[1])
+    return give(c, then, values[0])
+
+
 cdef inline Value load_fields(Cpu c, Then then, int count, size_t first) noexcept nogil:
     """The slots are the results, and then the block."""
-    cdef Value* fields = fields_of(c.heap, get_whole(c, count)) + first
-    if count > 3:
-        put(c, 3, fields[3])
-    if count > 2:
-        put(c, 2, fields[2])
-    if count > 1:
-        put(c, 1, fields[1])
-    return give(c, then, fields[0])
+    return give_several(c, then, fields_of(c.heap, get_whole(c, count)) + first, count)
 
 
-cdef inline Value store(Cpu c, Then then, Index slot) noexcept nogil:
-    cdef Value value = get(c, 0)
+cdef inline Value store(Cpu c, Then then, int source, Index slot) noexcept nogil:
+    cdef Value value = get(c, source)
     if unlikely(needs_barrier(&c.m.rt.heap, slot, value)):
-        settle(c)
-        return gvm_store(c.op, c.r, c.m, slot)
+        return gvm_store(c.op, c.r, c.m, slot, value)
     c.heap[slot] = value
     return go_on(c, then)
 
@@ -127,7 +133,7 @@ cdef inline Value get_element(
 cdef inline Value set_element(Cpu c, Then then, Value array, Value index) noexcept nogil:
     if lacks_element(c, array, index):
         return divert(c, gvm_subscript)
-    return store(c, then, index_of(array) + int_of(index))
+    return store(c, then, 0, index_of(array) + int_of(index))
 
 
 cdef inline Value get_byte(Cpu c, Then then, Value string, Value index) noexcept nogil:
@@ -140,6 +146,40 @@ cdef inline Value set_byte(Cpu c, Then then, Value string, Value index) noexcept
     if unlikely(<uint64_t>int_of(index) >= byte_count(c.heap, string)):
         return divert(c, gvm_subscript)
     bytes_of(c.heap, string)[int_of(index)] = int_of(get(c, 0))
+    return go_on(c, then)
+
+
+cdef inline unsigned char* packed_element(Cpu c) noexcept nogil:
+    """Slots 1 to 4 are bytes, an index, a width and whether it is big-endian. NULL if past them."""
+    cdef uint64_t index = int_of(get(c, 2)), width = int_of(get(c, 3))
+    cdef Index size = byte_count(c.heap, get(c, 1))
+    if unlikely(index >= size or (index + 1) * width > size):  # The first bounds the product.
+        return NULL
+    return bytes_of(c.heap, get(c, 1)) + index * width
+
+
+cdef inline int packed_shift(Cpu c, int place) noexcept nogil:
+    return 8 * (int_of(get(c, 3)) - 1 - place if get(c, 4) else place)
+
+
+cdef inline Value get_packed(Cpu c, Then then) noexcept nogil:
+    cdef unsigned char* element = packed_element(c)
+    cdef uint64_t word = 0
+    cdef int place
+    if element == NULL:
+        return divert(c, gvm_subscript)
+    for place in range(int_of(get(c, 3))):
+        word |= <uint64_t>element[place] << packed_shift(c, place)
+    return give(c, then, word)
+
+
+cdef inline Value set_packed(Cpu c, Then then) noexcept nogil:
+    cdef unsigned char* element = packed_element(c)
+    cdef int place
+    if element == NULL:
+        return divert(c, gvm_subscript)
+    for place in range(int_of(get(c, 3))):
+        element[place] = <unsigned char>(get(c, 0) >> packed_shift(c, place))
     return go_on(c, then)
 
 

@@ -11,7 +11,7 @@ cdef extern Value gvm_subscript(Op* op, Value* r, State* m, Value* heap) noexcep
 cdef extern Value gvm_fail(Op* op, Value* r, State* m, Value* heap) noexcept nogil
 cdef extern Value gvm_refill(Op* op, Value* r, State* m, Index words) noexcept nogil
 # Tells the collector, then stores the op's first operand.
-cdef extern Value gvm_store(Op* op, Value* r, State* m, Index slot) noexcept nogil
+cdef extern Value gvm_store(Op* op, Value* r, State* m, Index slot, Value value) noexcept nogil
 # Apply a closure that takes fields to a record, and one that takes a record to `count` fields.
 cdef extern Value gvm_spread(Op* op, Value* r, State* m, Value* heap) noexcept nogil
 cdef extern Value gvm_gather(Op* op, Value* r, State* m, Index count) noexcept nogil

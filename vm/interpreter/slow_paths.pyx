@@ -58,10 +58,10 @@ cdef extern Value gvm_refill(Op* op, Value* r, State* m, Index words) noexcept n
     return op.run(op, r, m, m.rt.heap.words)
 
 
-cdef extern Value gvm_store(Op* op, Value* r, State* m, Index slot) noexcept nogil:
+cdef extern Value gvm_store(Op* op, Value* r, State* m, Index slot, Value value) noexcept nogil:
     cdef Cpu c = cpu(op, r, m, m.rt.heap.words)
-    gvm_heap_barrier(&m.rt.heap, slot, get(c, 0))
-    c.heap[slot] = get(c, 0)
+    gvm_heap_barrier(&m.rt.heap, slot, value)
+    c.heap[slot] = value
     return go_on(c, dispatch)
 
 

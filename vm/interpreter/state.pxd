@@ -13,6 +13,7 @@ from gvm.vm.interpreter.tables cimport Tables
 cdef enum:
     BUILTIN_EXCEPTION_COUNT = 7
     MAX_TRACE = 256
+    MAX_RESULTS = 6  # As in opcodes.py.
     # As in generate.py.
     PICKER_COUNT = 128
     DOOR_COUNT = 512
@@ -81,6 +82,7 @@ cdef struct State:
     size_t spare_margin
 
     Value exception  # From a raise to its handler, so never during a collection.
+    Value results[MAX_RESULTS]  # From a return to its caller, likewise.
     Value uncaught
     Value builtin_names[BUILTIN_EXCEPTION_COUNT]
     Value builtin_packets[BUILTIN_EXCEPTION_COUNT]

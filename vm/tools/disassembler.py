@@ -5,9 +5,8 @@ from __future__ import annotations
 import marshal
 from collections.abc import Iterator
 
-from gvm.primitives import BUILTIN_EXCEPTIONS
-from gvm.vm import opcodes, words
-from gvm.vm.emit.operations import NATIVE_PRIMITIVES
+from gvm.primitives import BUILTIN_EXCEPTIONS, RUNTIME_FUNCTIONS, layout
+from gvm.vm import opcodes
 from gvm.vm.image import NOTE, WORD
 from gvm.vm.opcodes import OPCODES, Opcode
 
@@ -75,10 +74,10 @@ class _Listing:
                 return repr(cell)[1:]
             return f"global#{cell}" if cell >= 0 else BUILTIN_EXCEPTIONS[~cell]
         if opcode.link == opcodes.PRIMITIVE:
-            return NATIVE_PRIMITIVES[link]
+            return RUNTIME_FUNCTIONS[link]
         if opcode.link == opcodes.FORM:
-            tag = link % (1 << words.SHAPE_SHIFT) >> words.TAG_SHIFT
-            return f"tag {tag} {self.shapes[link >> words.SHAPE_SHIFT]}".rstrip()
+            tag = link % (1 << layout.SHAPE_SHIFT) >> layout.TAG_SHIFT
+            return f"tag {tag} {self.shapes[link >> layout.SHAPE_SHIFT]}".rstrip()
         return f"by {link >> 9}"
 
     def _table_length(self, first: int) -> int:
