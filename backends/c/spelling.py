@@ -6,6 +6,8 @@ import math
 import re
 import struct
 
+from gvm.ir.nodes import TOP_LEVEL_PREFIX
+
 _NOT_IN_A_NAME = re.compile(r"^(?:[^A-Za-z]|ml[^A-Za-z0-9]+)+|[^A-Za-z0-9_]")
 _MAX_NAME = 40
 _ESCAPES = [
@@ -16,7 +18,8 @@ _ESCAPES = [
 
 def identifier(name: str, fallback: str, number: int) -> str:
     """No keyword, and no name of the prelude or the C library, ends in `_` and digits."""
-    return f"{_NOT_IN_A_NAME.sub('', name)[:_MAX_NAME] or fallback}_{number}"
+    stem = _NOT_IN_A_NAME.sub("", name.removeprefix(TOP_LEVEL_PREFIX))[:_MAX_NAME]
+    return f"{stem or fallback}_{number}"
 
 
 def string_literal(data: bytes) -> str:

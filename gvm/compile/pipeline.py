@@ -201,6 +201,7 @@ class BackEnd:
         from gvm.ir.compiler import Compiler
 
         self.compiler = Compiler(basis_image.library())
+        self.compiler.lowering.is_interpreted = True
 
     def image(
         self,
@@ -217,12 +218,13 @@ class BackEnd:
 class ClosedProgram:
     """A whole program as units of closed IR that share their symbols, for any back end."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, is_interpreted: bool = False) -> None:
         from gvm.ir.compiler import Compiler
 
         self._front = FrontEnd()
         self._compiler = Compiler(basis_image.library())
         self._compiler.optimiser.is_profiled = request.is_profiled
+        self._compiler.lowering.is_interpreted = is_interpreted
         program = self._front.check(request)
         self.warnings = program.warnings
         self.inputs = program.inputs
@@ -276,7 +278,7 @@ class ClosedProgram:
 def compile_program(request: Request, names_roots: bool = False) -> CompiledProgram:
     from gvm.vm.emit.emitter import emit
 
-    program = ClosedProgram(request)
+    program = ClosedProgram(request, is_interpreted=True)
     units = [program.main, program.exit_actions]
     main, exit_actions = emit(units, False, names_roots, request.is_profiled)
     return CompiledProgram((main, exit_actions), program.warnings, program.inputs)

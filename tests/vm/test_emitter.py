@@ -7,7 +7,7 @@ import pytest
 
 from gvm.vm.emit.graph import Instruction
 from gvm.vm.emit.moves import add_moves
-from support import output_of, run_sml
+from support import output_of
 
 LEAST, GREATEST = -(2**62), 2**62 - 1
 # The optimiser cannot see through a reference that another function could change.
@@ -244,10 +244,11 @@ def test_many_values_stay_live_across_calls_and_handlers(count):
     assert lines_of(text, "--gc-stress") == [str(n) for n in range(count)]
 
 
-def test_a_record_past_the_limit_is_refused():
-    fields = ", ".join(["!r"] + [f"r' {n}" for n in range(31000)])
-    result = run_sml(
-        f"val r = ref 0 val r' = ! (ref ref) val _ = TextIO.print (PolyML.makestring ({fields}))"
-    )
-    assert result.status == 3
-    assert "more than 30,000 values" in result.err
+def test_a_record_may_have_more_fields_than_a_frame_has_registers():
+    fields = ", ".join(f"!r + {n}" for n in range(31000))
+    text = f"""
+        val r = opaque (ref 5)
+        val wide = opaque ({fields})
+        val () = app show [#1 wide, #15000 wide, #31000 wide]
+    """
+    assert lines_of(text) == ["5", "15004", "31004"]
