@@ -107,7 +107,6 @@ class Var(Atom):
         "function",
         "key",
         "name",
-        "number",
         "owner",
         "place",
         "projections",
@@ -120,7 +119,6 @@ class Var(Atom):
     def __init__(self, name: str) -> None:
         self.name = name  # For dumps and reports. It is not unique, and may be empty.
         self.representation: int = ANY  # Holds for every value that it is ever bound to.
-        self.number: int = 0  # For the bytecode emitter.
         self.definition: Let | None = None
         self.function: Function | None = None
         self.top: TopLevel | None = None
@@ -169,7 +167,6 @@ class Join:
         "is_handler",
         "is_loop",
         "jumps",
-        "number",
         "params",
     )
 
@@ -177,7 +174,6 @@ class Join:
         self.params = params
         self.body = body
         self.is_handler: bool = False
-        self.number: int = 0  # For the bytecode emitter.
         self.is_loop: bool = False
         self.copy: Join | None = None  # What is being substituted for it.
         # The census:
