@@ -193,7 +193,8 @@ class FunctionPrinter:
         if kind == graph.OPERATE:
             value = self._application(step)
             value = f"BOOL({value})" if step.operation.is_test else value
-            self._line("".join(f"{self._operand(x)} = " for x in step.results) + f"{value};")
+            targets = (f"{self._operand(x)} = " if x.uses else "(void)" for x in step.results)
+            self._line(f"{''.join(targets)}{value};")
         elif kind == native.CHECK:
             self._check(step)
         elif kind == graph.BLOCK:

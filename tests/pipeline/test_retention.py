@@ -100,7 +100,9 @@ def test_the_basis_keeps_its_exceptions_through_a_sweep_after_a_limit(eager_swee
 def test_ctrl_c_may_come_at_any_call(eager_sweeps):
     def interrupt(frame, event, argument):
         nonlocal calls_left
-        if frame.f_code.co_filename.startswith(os.path.dirname(retention.__file__)):
+        if frame.f_code.co_filename.startswith(
+            os.path.dirname(os.path.dirname(retention.__file__))
+        ):
             calls_left -= 1
             if calls_left < 0:
                 raise KeyboardInterrupt
