@@ -1,10 +1,9 @@
-"""The bits of a real, the rounding mode, and C's mathematical functions."""
+"""The rounding mode, and C's mathematical functions."""
 
 from libc cimport math
 
-from gvm.gc.value cimport UNIT, Value, bits_of, double_of, int_of, make_int, real_of
-from gvm.runtime.runtime cimport Runtime, new_real
-from gvm.runtime.primitives.wide cimport new_word64, word64_at
+from gvm.gc.value cimport UNIT, Value, int_of, make_int
+from gvm.runtime.runtime cimport Runtime
 
 cdef extern from "<fenv.h>" nogil:
     enum:
@@ -32,14 +31,6 @@ cdef public Value gvm_real_get_rounding(Runtime* rt) noexcept nogil:
 cdef public Value gvm_real_set_rounding(Runtime* rt) noexcept nogil:
     fesetround(c_rounding_mode(int_of(rt.arguments[0])))
     return UNIT
-
-
-cdef public Value gvm_real_to_bits(Runtime* rt) noexcept nogil:
-    return new_word64(rt, bits_of(real_of(rt.heap.words, rt.arguments[0])))
-
-
-cdef public Value gvm_real_from_bits(Runtime* rt) noexcept nogil:
-    return new_real(rt, double_of(word64_at(rt, 0)))
 
 
 cdef public double gvm_real_rem(double x, double y) noexcept nogil:
