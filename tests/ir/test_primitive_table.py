@@ -5,7 +5,7 @@ import subprocess
 
 from gvm import built
 from gvm.ir.low.operations import OPERATIONS
-from gvm.primitives import PRIMITIVES, RUNTIME_FUNCTIONS, generate
+from gvm.primitives import PRIMITIVES, RUNTIME_FUNCTIONS, control, generate
 from gvm.primitives.entry import GUARDED, INLINE, LOWERED, OVERFLOWS
 from gvm.vm.emit.operations import RULES
 from support import ROOT
@@ -33,8 +33,8 @@ def test_the_prelude_defines_just_what_is_done_in_place():
 def test_the_runtime_defines_just_the_rest():
     listing = subprocess.check_output(["nm", "-g", built.path("libgvm.a")], text=True, timeout=60)
     defined = set(re.findall(r" T _?gvm_(\w+)$", listing, re.MULTILINE))
-    only_embedded = {"foreign_call", "foreign_host_call"}
-    assert defined & set(PRIMITIVES) | only_embedded == set(RUNTIME_FUNCTIONS)
+    only_in_vm = {"foreign_call", "foreign_host_call", *control.NAMES}
+    assert defined & set(PRIMITIVES) | only_in_vm == set(RUNTIME_FUNCTIONS)
 
 
 def test_no_back_end_is_left_to_implement_what_lowering_does():
