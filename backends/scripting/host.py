@@ -72,7 +72,6 @@ class Host(ABC):
     disjunction: str
 
     # Templates.
-    negation: str
     choice: str  # `$1` if `$0` holds, else `$2`.
     from_test: str  # 1 if `$0` holds, else 0.
     is_missing: str
@@ -163,11 +162,10 @@ class Host(ABC):
             return found
         if name == "word_less":
             return test(self._word_less(*args))
+        if name == "equal" and args == [ANY, ANY]:
+            return test(self.equal)
         if name.endswith(("identical", "equal")):
-            is_negated = name.startswith("not_")
-            if name in ("equal", "not_equal") and args == [ANY, ANY]:
-                return test(compose(self.negation, f"({self.equal})") if is_negated else self.equal)
-            return test(f"$0 {self.differs if is_negated else self.equals} $1")
+            return test(f"$0 {self.differs if name == 'not_identical' else self.equals} $1")
         if name == "not":
             return test(f"$0 {self.equals} 0")
         if name.startswith(_ARITHMETIC):

@@ -98,7 +98,6 @@ def _compact(text: str) -> str:
 class JavaScript(DoublesHost):
     has_tail_calls = keeps_streams = False
     equals, differs, conjunction, disjunction = "===", "!==", "&&", "||"
-    negation = "!$0"
     choice = "$0 ? $1 : $2"
     from_test = "($0) ? 1 : 0"
     is_missing = "$0 === void 0"

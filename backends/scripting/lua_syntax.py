@@ -53,7 +53,6 @@ OPERATIONS = {
 class LuaSyntax(Host):
     has_tail_calls = keeps_streams = True
     equals, differs, conjunction, disjunction = "==", "~=", "and", "or"
-    negation = "not $0"
     choice = "$0 and $1 or $2"
     from_test = "($0) and 1 or 0"
     is_missing = "not $0"

@@ -1,4 +1,4 @@
-"""Tells the product in each `(a * b + c) mod m` of its `c` and `m`, as two more operands.
+"""Finds each `(a * b + c) mod m`, and passes `c` and `m` to the product as two more operands.
 
 Where the product is too wide for a double, the runtime can then give its remainder instead, and so
 make no bigint. Random numbers, hashes and modular powers all have this form.

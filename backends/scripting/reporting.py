@@ -1,4 +1,4 @@
-"""A short way to show an uncaught exception, and whether it will do for a program."""
+"""A small printer for uncaught exceptions, used unless the program declares one that needs more."""
 
 from __future__ import annotations
 

@@ -73,7 +73,3 @@ def _define_constants(context: Context, settings: Settings) -> None:
     codes = _FILE_ERRORS if context.shows_only_own_errors else sorted(errno.errorcode)
     messages = "".join(f"|{code} {os.strerror(code)}" for code in codes)
     host.define_constant("error_messages", host.literal(messages.encode()))
-    names = "".join(
-        f"|{n} {name[1:].lower()}" for n, name in errno.errorcode.items()
-    )  # OLD-PRIMITIVES
-    host.define_constant("error_names", host.literal(names.encode().replace(b"2big", b"toobig")))

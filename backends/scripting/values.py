@@ -34,8 +34,7 @@ THROWN = top_level("thrown")
 
 _MAX_EXPRESSION_DEPTH = 6
 _MAX_DELAYED_OPERANDS = 16
-_MAX_CLEARED = 16  # At one call, unless it may force a suspension.
-_BY_IDENTITY = {"equal": "identical", "not_equal": "not_identical"}
+_MAX_CLEARED = 32  # At one call on Lua, whose jumps are short; unless it may force a suspension.
 _ACCESSES = ("array_get", "array_set", "vector_get", "bytes_get", "bytes_set", "string_get")
 
 
@@ -165,7 +164,7 @@ class ValueLowering(Scope):
             result = ranges.of_primitive(name, known[:2])
         else:
             is_flat = any(isinstance(arg, Const) and not is_large(arg) for arg in let.args)
-            operation = host.operation(_BY_IDENTITY.get(name, name) if is_flat else name, known)
+            operation = host.operation("identical" if is_flat and name == "equal" else name, known)
             result = ranges.of_primitive(name, known)
         if self.context.has_writable_strings:
             operation = _with_writable_strings(name, operation, host)
@@ -248,10 +247,10 @@ class ValueLowering(Scope):
             self.named(var)  # Reading a field later would keep its whole block until then.
         if callee.forces and is_lua:
             clearable = movable = self._holders(self.in_scope())
-        elif is_recursive:
-            # In JavaScript, variables that are out of scope keep their values too.
-            clearable = made | self._holders(self.in_scope()[-_MAX_CLEARED:])
-            clearable, movable = (clearable, made) if is_lua else (clearable | -2 << self.count, 0)
+        elif is_recursive and is_lua:
+            clearable, movable = made | self._holders(self.in_scope()[-_MAX_CLEARED:]), made
+        elif is_recursive:  # In JavaScript, variables that are out of scope keep their values too.
+            clearable, movable = self._holders(self.in_scope()) | -2 << self.count, 0
         else:
             clearable, movable = made if is_lua else 0, 0
         result = self.bind(let.var, None)
@@ -261,9 +260,9 @@ class ValueLowering(Scope):
 
 def _with_writable_strings(name: str, operation: Operation, host: Host) -> Operation:
     """`Unsafe` can make a string that is really `bytes`. Each use must then ask for its text."""
-    if name in ("equal", "not_equal"):
+    if name == "equal":
         left, right = (host.block(1, [Expression(operand)]).text for operand in ("$0", "$1"))
-        return test(f"equal({left}, {right}) {host.equals} {str(name == 'equal').lower()}")
+        return test(f"equal({left}, {right})")
     parts = operation[:4]
     for index, kind in enumerate(PRIMITIVES[name].parameters if name in PRIMITIVES else []):
         if kind == "string":

@@ -137,3 +137,32 @@ def test_descriptors_that_do_not_block(host, tmp_path):
             time.sleep(0.3)  # The pipe fills.
             assert output.read() == b"half a line\n" + FLOODED
         assert process.wait() == 0
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_unreachable_files_are_flushed_and_closed(host, tmp_path):
+    source = """val kept = TextIO.openIn "program"
+                fun touch n = (TextIO.inputLine (TextIO.openIn "program");
+                               TextIO.output (TextIO.openAppend "report", "x"))
+                val _ = List.tabulate (300, touch)
+                val () = print (Int.toString (size (TextIO.inputN (kept, 5))))"""
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (100, 100))
+
+    with started(host, source, tmp_path, preexec_fn=limit) as process:
+        assert process.communicate() == (b"5", b"")
+    assert (tmp_path / "report").read_text() == "x" * 300
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_working_directory_may_be_renamed(host, tmp_path):
+    source = """open OS.FileSys
+                val () = (mkDir "it's"; chDir "it's"; rename {old = "../it's", new = "../final"})
+                val () = TextIO.closeOut (TextIO.openOut "notes")
+                val _ = (print (OS.Path.file (getDir ())); OS.Process.system "ls; pwd")
+                val () = (chDir "notes" handle OS.SysErr (why, _) => print why; chDir "..")
+                val () = print (Bool.toString (isDir "final"))"""
+    with started(host, source, tmp_path) as process:
+        printed = process.stdout.read().decode()
+    assert printed == f"finalnotes\n{tmp_path.resolve()}/final\nNot a directorytrue"

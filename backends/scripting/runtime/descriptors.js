@@ -84,9 +84,6 @@ const io_flush = descriptor => {
   return last_error ? -1 : 0;
 };
 
-// OLD-PRIMITIVES
-const io_drain = io_flush;
-
 const io_write = (descriptor, text) => {
   const channel = channels[descriptor];
   if (!channel) return not_open();
@@ -139,9 +136,6 @@ const after_output = (failure, action) => {
   send(channels[1], 1);
   return attempt(failure, action);
 };
-
-// OLD-PRIMITIVES
-const io_open = (path, mode) => file_open(path, [0, 0x241, 0x441, 0xC1][mode], mode === 3 ? 384 : 438);
 
 const file_open = (path, flags, permissions) => after_output(-1, () => {
   const descriptor = fs.openSync(raw(path), flags, permissions);

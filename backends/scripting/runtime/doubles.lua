@@ -117,6 +117,15 @@ function catch_signals()
   libc.lua_call(state, 0, 0)
 end
 
+-- Linux numbers its first three clocks as the primitive does.
+clock_time = ffi.cdef('int gvm_clock(int, void *) asm("clock_gettime");') or ffi.new("intptr_t[2]")
+
+function clock_read(which)
+  if which > 2 then return 0 end
+  libc.gvm_clock(which, clock_time)
+  return tonumber(clock_time[0] * 1000000 + clock_time[1] / 1000)
+end
+
 poll_requests = ffi.typeof("struct { int descriptor; short wanted, found; }[?]")
 
 function wait_for(requests, microseconds)

@@ -15,8 +15,6 @@ let last_error = 0;
 const os_error = () => last_error;
 const os_error_message = number =>
   error_messages.match(`\\|${number} ([^|]*)`)?.[1] ?? "Unknown error";
-// OLD-PRIMITIVES
-const os_error_name = number => error_names.match(`\\|${number} ([^|]*)`)?.[1] ?? "";
 
 const error_number = error => !node ? 38 : error.errno ? Math.abs(error.errno) : 22;
 

@@ -7,11 +7,6 @@ function os_error_message(number)
   return error_messages:match("|" .. tostring(number) .. " ([^|]*)") or "Unknown error"
 end
 
--- OLD-PRIMITIVES
-function os_error_name(number)
-  return error_names:match("|" .. tostring(number) .. " ([^|]*)") or ""
-end
-
 -- Takes what a function of `io` or `os` returned.
 function outcome(succeeded, _, number)
   last_error = succeeded and 0 or number or 5
@@ -75,9 +70,6 @@ function io_flush(descriptor)
   return take_failure(channel)
 end
 
--- OLD-PRIMITIVES
-io_drain = io_flush
-
 function io_write(descriptor, text)
   local channel = channels[descriptor]
   if not channel then return not_open() end
@@ -128,9 +120,6 @@ function gc_collect()
   for descriptor in pairs(channels) do close_if_unreachable(descriptor) end
   return 0
 end
-
--- OLD-PRIMITIVES
-function io_open(path, mode) return file_open(path, ({[0] = 0, 0x241, 0x441, 0xC1})[mode], mode == 3 and 384 or 438) end
 
 function file_open(path, flags, permissions)
   local function has(flag) return flags % (2 * flag) >= flag end
