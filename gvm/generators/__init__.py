@@ -44,12 +44,12 @@ def generate(tool: str, source: Source, warn: Callable[[Diagnostic], None]) -> d
         from gvm.generators.ulex_output import write_ulex
         from gvm.generators.ulex_spec import parse_ulex
 
-        output = write_ulex(parse_ulex(source))
+        output = write_ulex(parse_ulex(source, warn))
     else:
         from gvm.generators.lex_output import write_lexer
         from gvm.generators.lex_spec import DIALECTS, parse_lex
 
-        output = write_lexer(parse_lex(source, DIALECTS[tool]), DIALECTS[tool])
+        output = write_lexer(parse_lex(source, DIALECTS[tool], warn), DIALECTS[tool])
     return {".sml": output.as_source(".sml")}
 
 

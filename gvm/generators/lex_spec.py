@@ -8,9 +8,10 @@ Three tools read this format, and their lexers differ in small ways that a `Dial
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from gvm.frontend.diagnostics import error, quoted
+from gvm.frontend.diagnostics import Diagnostic, error, quoted
 from gvm.frontend.source import Source, Span
 from gvm.generators.reader import Code, Reader
 from gvm.generators.regex import code_range
@@ -47,10 +48,10 @@ class LexSpec(RuleSet):
         self.position_structure: Span | None = None
 
 
-def parse_lex(source: Source, dialect: Dialect) -> LexSpec:
+def parse_lex(source: Source, dialect: Dialect, warn: Callable[[Diagnostic], None]) -> LexSpec:
     reader = Reader(source)
     spec = LexSpec(*reader.user_declarations())
-    parser = _ByteRegexParser(reader, dialect)
+    parser = _ByteRegexParser(reader, warn, dialect)
     while not reader.skip(b"%%"):
         if (directive := reader.directive()) is not None:
             _read_directive(reader, directive, spec)
@@ -72,10 +73,8 @@ def parse_lex(source: Source, dialect: Dialect) -> LexSpec:
 
 def _read_directive(reader: Reader, directive: Span, spec: LexSpec) -> None:
     match directive.text():
-        case "%s" | "%S":
-            for name in reader.names():
-                spec.declare_state(name)
-            reader.expect(b";", "after the start states")
+        case "%s" | "%S" | "%state" | "%states" | "%start":  # ml-ulex reads only the `%s`.
+            spec.declare_states(reader)
         case "%header":
             spec.header = reader.parenthesised("the header").inside()
         case "%structure":
@@ -93,8 +92,10 @@ def _read_directive(reader: Reader, directive: Span, spec: LexSpec) -> None:
 
 
 class _ByteRegexParser(RegexParser):
-    def __init__(self, reader: Reader, dialect: Dialect) -> None:
-        super().__init__(reader)
+    def __init__(
+        self, reader: Reader, warn: Callable[[Diagnostic], None], dialect: Dialect
+    ) -> None:
+        super().__init__(reader, warn)
         self._dialect = dialect
 
     def character(self) -> int | None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 
-from gvm.frontend.diagnostics import error, limit_error, quoted
+from gvm.frontend.diagnostics import WARNING, Diagnostic, error, limit_error, quoted
 from gvm.frontend.source import Span
 from gvm.generators.reader import Reader
 from gvm.generators.regex import ALL_BYTES, Choice, OneOf, Regex, Repeat, Sequence, code_range
@@ -27,8 +28,9 @@ class RegexParser:
     wildcard = ALL_BYTES & ~(1 << ord("\n"))
     enders: tuple[bytes, ...] = (b"|", b")", b";", b"=>")
 
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, warn: Callable[[Diagnostic], None]) -> None:
         self.reader = reader
+        self._warn = warn
         self.named: dict[str, Regex] = {}
         self._open_groups = 0
 
@@ -121,17 +123,26 @@ class RegexParser:
             while reader.match(_QUOTE) is None:
                 characters.append(self.one_of(self._character_of(here)))
             return Sequence(characters)
-        hints = [f'for the character itself, write `"{here.text()}"`']
         if reader.at(b"/", b"$"):
-            raise error(here, f"there is no lookahead with `{here.text()}`", hints=hints)
-        if reader.at(*_RESERVED):
-            raise error(here, f"`{here.text()}` cannot stand here in an expression", hints=hints)
+            self._take_literally(here, "there is no lookahead")
+        elif reader.at(*_RESERVED):
+            self._take_literally(here, "it has no meaning here")
         return self.one_of(self._character_of(here))
+
+    def _take_literally(self, span: Span, reason: str) -> None:
+        """ml-ulex complains and goes on, so working projects have these."""
+        message = f"this `{span.text()}` stands for itself, since {reason}"
+        self._warn(Diagnostic(WARNING, span, message, None, [f"write `\\{span.text()}`"]))
 
     def _class(self, opening: Span) -> int:
         reader = self.reader
         is_negated = self._class_token(_CARET)
         members = 0
+        if reader.data.startswith(b"[]", opening.start):
+            self._take_literally(
+                Span(reader.source, opening.end, opening.end + 1), "it comes first"
+            )
+            members = self._character_of(opening)
         while not self._class_token(_CLOSING_BRACKET):
             start = reader.offset
             item = self._character_of(opening)
@@ -143,9 +154,6 @@ class RegexParser:
                     raise error(reader.since(start), "this range runs backwards", hints=hints)
                 item = code_range(first, last)
             members |= item
-        if reader.since(opening.start).text() == "[]":
-            hints = ["for the character `]`, write `\\]`"]
-            raise error(reader.since(opening.start), "this class is empty", hints=hints)
         return self.alphabet & ~members if is_negated else members
 
     def _class_token(self, pattern: re.Pattern[bytes]) -> bool:

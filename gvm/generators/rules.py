@@ -58,8 +58,12 @@ class RuleSet:
         self.rules: list[LexRule] = []
         self._size = 0
 
-    def declare_state(self, name: Span) -> None:
-        self.states.setdefault(name.text(), name)
+    def declare_states(self, reader: Reader) -> None:
+        """{ state [ `,` ] }"""
+        while not reader.at(b";", b"%"):
+            name = reader.name("a start state or `;`")
+            self.states.setdefault(name.text(), name)
+            reader.skip(b",")
 
     def read_states(self, reader: Reader) -> list[Span]:
         """[ `<` state { `,` state } `>` ]"""

@@ -6,9 +6,9 @@ Its characters are Unicode's. Each set of them becomes an expression over the by
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from gvm.frontend.diagnostics import error, quoted
+from gvm.frontend.diagnostics import Diagnostic, error, quoted
 from gvm.frontend.source import Source, Span
 from gvm.generators.dfa import combine
 from gvm.generators.reader import Code, Reader
@@ -35,11 +35,11 @@ class UlexSpec(RuleSet):
         self.end_rules: list[tuple[list[Span], Code]] = []  # The states and action of `<<EOF>>`.
 
 
-def parse_ulex(source: Source) -> UlexSpec:
+def parse_ulex(source: Source, warn: Callable[[Diagnostic], None]) -> UlexSpec:
     reader = Reader(source)
     start = reader.start()
     spec = UlexSpec(Span(source, start, min(start + 1, len(source.data))))
-    parser = _UnicodeRegexParser(reader)
+    parser = _UnicodeRegexParser(reader, warn)
     named_states = []
     while not reader.at_end():
         if (directive := reader.directive()) is not None:
@@ -72,9 +72,7 @@ def _read_directive(parser: RegexParser, directive: Span, spec: UlexSpec) -> Non
             reader.expect(b"=")
             parser.named[name.text()] = parser.regex()
         case "%states":
-            while not reader.at(b";"):
-                spec.declare_state(reader.name("a start state or `;`"))
-                reader.skip(b",")
+            spec.declare_states(reader)
         case "%name":
             spec.name = reader.name()
         case "%header":

@@ -89,6 +89,14 @@ ab     => ("pair");
     assert tokens(tmp_path, rules, '["a", "bc"]') == "13" + "2pair c"
 
 
+def test_slips_that_ml_ulex_lets_pass_are_warnings(tmp_path):
+    rules = '%state A, B;\n%%\n[]x]+ => ("class"); / => ("slash"); a>b => (YYBEGIN B; yytext);'
+    files = {"a.lex": DECLARATIONS + rules, "main.sml": DRIVER % ('["]x/a>b"]', "read")}
+    result = run_files(tmp_path, PROJECTS["ml-ulex-lex-mode"] | files)
+    assert (result.status, result.out) == (0, "class slash a>b ")
+    assert result.err.count("stands for itself") == 3
+
+
 def test_a_start_position_and_its_type(tmp_path):
     rules = "%posarg %posint IntInf\n%%\n. => (IntInf.toString yypos);"
     assert tokens(tmp_path, rules, '["ab"]', "mllex", "(read, 10)") == "11 12"
@@ -114,7 +122,7 @@ def test_the_automaton_matches_what_pythons_expressions_do(seed):
     chance = random.Random(seed)
     patterns = [random_regex(chance, 4) for _ in range(25)]
     text = DECLARATIONS + "%%\n" + "".join(f"{pattern} => (());" for pattern in patterns)
-    spec = parse_lex(Source("f", text.encode()), DIALECTS["ml-lex"])
+    spec = parse_lex(Source("f", text.encode()), DIALECTS["ml-lex"], pytest.fail)
     dfa = build_dfa([rule.pattern for rule in spec.rules], [list(range(25))], spec.anchor)
     for length in range(6):
         for letters in itertools.product("ab\n", repeat=length):
@@ -135,7 +143,7 @@ def test_the_automaton_matches_what_pythons_expressions_do(seed):
         ('%%\na => ("x);\n', "f:4:7: error: this string is never closed"),
         ("%%\n[z-a] => (1);", "f:4:2: error: this range runs backwards"),
         ('%%\n"ab => (1);\n', 'f:4:1: error: the line ends before this `"`'),
-        ("%%\na/b => (1);", "f:4:2: error: there is no lookahead"),
+        ("%%\na/b => (1);", "f:4:2: warning: this `/` stands for itself, since there is no"),
         ("%%\n\\300 => (1);", "f:4:1: error: a character's code is at most 255"),
         ("%%\na\xa0=> (1);", "f:4:2: error: this is a no-break space"),
         ("%fast\n%%", "f:3:1: error: unknown directive `%fast`"),

@@ -58,7 +58,9 @@ def test_spans_states_unicode_and_remembered_tokens(project, tmp_path):
 
 
 def matcher(pattern):
-    spec = parse_ulex(Source("f", f"%defs (fun eof () = ()); {pattern} => (());".encode()))
+    spec = parse_ulex(
+        Source("f", f"%defs (fun eof () = ()); {pattern} => (());".encode()), pytest.fail
+    )
     dfa = build_dfa([spec.rules[0].pattern], [[0]], spec.anchor)
 
     def matches(text):
