@@ -59,6 +59,8 @@ def unbound(scope: Scope, namespace: int, name: str, span: Span) -> StaticError:
         hints = [_FOREIGN[name]] if name in _FOREIGN else _glued(name, known)
     if namespace == STRUCTURE and not hints:
         hints = _dotted_value(scope, name, span) or other_compilers.on_absent_structure(name)
+    if namespace > TYPE and not hints:
+        hints = other_compilers.on_absent_library(name)
     if not hints:
         meant = _qualified(scope, namespace, name) if namespace <= TYPE else []
         meant += [near] if near else []

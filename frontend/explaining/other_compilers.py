@@ -16,6 +16,20 @@ _STRUCTURES = {
 _OWNERS = {name: owner for owner, names in _STRUCTURES.items() for name in names.split()}
 _MOST_LISTED = 24
 
+# Generated code names these, so their absence shows in a file that never mentions them.
+_GENERATOR_LIBRARIES = {
+    ("ml-yacc-lib", "mlyacc-lib"): "TOKEN PARSER_DATA LrParser Join JoinWithArg",
+    ("ml-lpt-lib", "mllpt-lib"): "ANTLR_LEXER AntlrStreamPos AntlrErrHandler ULexBuffer",
+}
+
+
+def on_absent_library(name: str) -> list[str]:
+    return [
+        f"list `$/{cm}.cm` in the .cm file, or `$(SML_LIB)/{mlb}/{mlb}.mlb` in the .mlb file"
+        for (cm, mlb), names in _GENERATOR_LIBRARIES.items()
+        if name in names.split()
+    ]
+
 
 def on_absent_structure(name: str) -> list[str]:
     if name not in _OWNERS:

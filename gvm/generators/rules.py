@@ -59,11 +59,13 @@ class RuleSet:
         self._size = 0
 
     def declare_states(self, reader: Reader) -> None:
-        """{ state [ `,` ] }"""
+        """{ state [ `,` ] }, which ml-ulex lets stand in brackets."""
+        reader.skip(b"[")
         while not reader.at(b";", b"%"):
             name = reader.name("a start state or `;`")
             self.states.setdefault(name.text(), name)
             reader.skip(b",")
+            reader.skip(b"]")
 
     def read_states(self, reader: Reader) -> list[Span]:
         """[ `<` state { `,` state } `>` ]"""

@@ -90,7 +90,7 @@ ab     => ("pair");
 
 
 def test_slips_that_ml_ulex_lets_pass_are_warnings(tmp_path):
-    rules = '%state A, B;\n%%\n[]x]+ => ("class"); / => ("slash"); a>b => (YYBEGIN B; yytext);'
+    rules = '%state [A, B];\n%%\n[]x]+ => ("class"); / => ("slash"); a>b => (YYBEGIN B; yytext);'
     files = {"a.lex": DECLARATIONS + rules, "main.sml": DRIVER % ('["]x/a>b"]', "read")}
     result = run_files(tmp_path, PROJECTS["ml-ulex-lex-mode"] | files)
     assert (result.status, result.out) == (0, "class slash a>b ")

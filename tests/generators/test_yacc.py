@@ -75,9 +75,10 @@ def test_missing_output_is_made(project, tmp_path):
         ("calc.grm", "exp1 + exp2", "exp1 + exp3", ["calc.grm:21:37: error: unbound value"]),
         ("calc.grm", "NUMBER of IntInf.int", "NUMBER of big", ["calc.grm:5:17: error"]),
         ("calc.lex", "Tokens.OPEN", "Tokens.OPNE", ["calc.lex:20:18: error"]),
+        ("sources.cm", "$/ml-yacc-lib.cm", "", ["calc.grm:3:7", "list `$/ml-yacc-lib.cm`"]),
         ("calc.lex", "ref 1", "ref 1 1", ["calc.lex:6:18: error"]),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_errors_in_sml_point_into_the_users_file(name, old, new, expected, tmp_path):
     files = example_files()
