@@ -1,7 +1,7 @@
 """Has SLY build a grammar's LALR(1) automaton, and presents it in the grammar's own terms.
 
 SLY follows DeRemer and Pennello, whose names for the relations are used here. Several of its steps
-search lists, which takes minutes on a large grammar, so a subclass gives those steps indexes.
+search lists, which is ten times slower on a large grammar, so a subclass gives them indexes.
 """
 
 from __future__ import annotations
