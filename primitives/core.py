@@ -141,6 +141,9 @@ ENTRIES = [
     # Given how many the datatype has.
     Entry("unsafe_constructor_tag", "'a, int", "int", PURE, LOWERED),
     Entry("unsafe_constructor_argument", "'a, int", "'b", PURE, LOWERED),
+    # Identical, or records or boxed numbers of which one may be a rebuilt copy of the other.
+    Entry("alike", "'a, 'a", "bool", PURE),
+    Entry("reachable_bytes", "'a", "int", WRITES, feature="MLton.size"),
     Entry("exception_name", "exn", "string", PURE, LOWERED),
     Entry("exception_type", "exn", "string", PURE, LOWERED),  # `NewException.argument_type`
     Entry("unsafe_exception_argument", "exn", "'a", PURE, LOWERED),

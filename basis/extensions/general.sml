@@ -23,7 +23,17 @@ sig
   val ignore : 'a -> unit
 end
 
-val exnMessage = Show_.exn
+structure ExnMessagers_ =
+struct
+  val all : (exn -> string option) list ref = ref [] (* The newest comes first. *)
+  fun add messager = all := messager :: !all
+
+  fun messageBy [] failure = Show_.exn failure
+    | messageBy (messager :: older) failure =
+        case messager failure of SOME message => message | NONE => messageBy older failure
+end
+
+fun exnMessage failure = ExnMessagers_.messageBy (!ExnMessagers_.all) failure
 
 structure General : GENERAL =
 struct

@@ -9,5 +9,10 @@ in
     _overload print = printed
     fun print_depth depth = Show_.depth := depth
     val fullGC = Gc.collect
+    fun pointerEq (a : 'a, b) = _primitive "identical" (a, b)
+    fun objSize x = _primitive "reachable_bytes" x div 8
+
+    (* In Poly/ML this saves memory, and changes no value. *)
+    fun shareCommonData (_ : 'a) = ()
   end
 end

@@ -14,6 +14,35 @@ struct
   fun exportFn (_ : string, main : string * string list -> OS.Process.status) : unit =
     OS.Process.exit (main (CommandLine.name (), CommandLine.arguments ()))
 
+  val getCmdName = CommandLine.name
+  val getArgs = CommandLine.arguments
+  val getAllArgs = CommandLine.arguments
+
+  structure SysInfo =
+  struct
+    exception UNKNOWN
+    datatype os_kind = UNIX | WIN32 | MACOS | OS2 | BEOS
+
+    local
+      fun reported field =
+        case List.find (fn (name, _) => name = field) (Posix.ProcEnv.uname ()) of
+          SOME (_, text) => text
+        | NONE => raise UNKNOWN
+    in
+      fun getOSKind () = UNIX
+      fun getOSName () = reported "sysname"
+      fun getOSVersion () = reported "release"
+      fun getArchSize () = 64
+
+      fun getArchName () =
+        case reported "machine" of "x86_64" => "AMD64" | "aarch64" => "ARM64" | other => other
+
+      val getHostArch = getArchName
+      val getTargetArch = getArchName
+      fun getHeapSuffix () = String.map Char.toLower (getArchName () ^ "-" ^ getOSName ())
+    end
+  end
+
   structure Internals =
   struct
     structure GC =

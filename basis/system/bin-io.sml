@@ -3,6 +3,8 @@ structure BinIO_ :>
     include BIN_IO
     val inputFrom : Host_.source -> instream
     val outputTo : string * Host_.iodesc -> outstream
+    val inputDescriptor : instream -> Host_.iodesc option
+    val outputDescriptor : outstream -> Host_.iodesc option
     val readerOf : Host_.source -> BinPrimIO.reader
     val writerOf : Host_.sink -> BinPrimIO.writer
   end =

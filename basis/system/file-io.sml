@@ -141,6 +141,14 @@ struct
 
   fun inputBuffered cell = advance cell (Input.inputBuffered (getInstream cell))
 
+  fun inputDescriptor ({chunk = ref (Input.Chunk {source, ...}), ...} : cell) =
+    let val PrimIO.RD {ioDesc, ...} = #reader source in ioDesc end
+
+  fun outputDescriptor (ref (StreamIO.File {descriptor, active, ...})) =
+        SOME (Host_.Descriptor (descriptor, active))
+    | outputDescriptor (ref (StreamIO.Custom {stream, ...})) =
+        let val PrimIO.WR {ioDesc, ...} = #writer stream in ioDesc end
+
   val readerOf = Descriptors.reader
   val writerOf = Descriptors.writer
 

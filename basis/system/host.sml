@@ -106,12 +106,27 @@ struct
 
   fun elapsed () = _primitive "clock_read" 1
 
-  fun poll (requests, microseconds) =
+  fun pollAlone (requests, microseconds) =
     if microseconds <= 0 then retrying (fn () => pollOnce (requests, microseconds))
     else
       let val start = elapsed ()
       in retrying (fn () => pollOnce (requests, Int.max (0, microseconds - (elapsed () - start))))
       end
+
+  (* A scheduler of threads sets this, so that the others run while one waits. `awaitInput` says
+     whether they did, in which case the caller must look again at what it has to read. *)
+  val scheduler : {poll : int list * int -> int vector, awaitInput : int -> bool} option ref =
+    ref NONE
+
+  fun poll (request as (_, microseconds)) =
+    case !scheduler of
+      SOME {poll, ...} => if microseconds = 0 then pollAlone request else poll request
+    | NONE => pollAlone request
+
+  fun othersRanBeforeReading descriptor =
+    case (!scheduler, descriptor) of
+      (SOME {awaitInput, ...}, SOME (Descriptor (number, _))) => awaitInput number
+    | _ => false
 
   fun isReady (number, event, microseconds) =
     Vector.sub (poll ([number, Word.toInt event], microseconds), 0) <> 0

@@ -30,16 +30,19 @@ struct
   fun pollOut request = want Host_.writable request
   fun pollPri request = want Host_.urgent request
 
+  fun encode requests =
+    foldr (fn (Wanted (descriptor as Descriptor (number, _), events), rest) =>
+             (ignore (kind descriptor) (* Raises SysErr if it is closed. *);
+              number :: Word.toInt events :: rest))
+      [] requests
+
   fun poll (requests, timeout) =
     let
-      fun encode (Wanted (descriptor as Descriptor (number, _), events), rest) =
-        (ignore (kind descriptor) (* Raises SysErr if it is closed. *);
-         number :: Word.toInt events :: rest)
       val microseconds =
         case timeout of
           SOME time => Int.max (0, Time_.clampedMicroseconds time)
         | NONE => Host_.forever
-      val answers = Host_.poll (foldr encode [] requests, microseconds)
+      val answers = Host_.poll (encode requests, microseconds)
       fun decode (request, events, rest) =
         if events = 0 then rest else Ready (request, Word.fromInt events) :: rest
     in

@@ -81,9 +81,12 @@ struct
   fun readPromptly (PrimIO.RD {readVecNB = SOME read, chunkSize, ...}) = read chunkSize
     | readPromptly _ = raise IO.NonblockingNotSupported
 
+  fun othersRanFirst (Chunk {next, source = {reader = PrimIO.RD {ioDesc, ...}, state}, ...}) =
+    case (!next, !state) of (Unread, Active) => Host_.othersRanBeforeReading ioDesc | _ => false
+
   (* The chunk after this one, which is empty just if an end of stream comes between them. *)
   fun successorBy read (chunk, function) =
-    case extend (chunk, function, read) of
+    case if othersRanFirst chunk then Unread else extend (chunk, function, read) of
       More next => next
     | EndThen next => next
     | Unread => successorBy read (chunk, function)

@@ -4,6 +4,8 @@ structure TextIO_ :>
     val inputBuffered : instream -> string
     val inputFrom : Host_.source -> instream
     val outputTo : string * Host_.iodesc -> outstream
+    val inputDescriptor : instream -> Host_.iodesc option
+    val outputDescriptor : outstream -> Host_.iodesc option
     val readerOf : Host_.source -> TextPrimIO.reader
     val writerOf : Host_.sink -> TextPrimIO.writer
   end =

@@ -1,6 +1,7 @@
 """Calls on what the process is: its command line, environment, identifiers and system."""
 
 from libc.stdint cimport int64_t
+from posix.stdlib cimport setenv
 from posix.types cimport gid_t
 from posix.unistd cimport (
     getegid, geteuid, getgid, getgroups, getlogin, getpgrp, getpid, getppid, getuid, setgid,
@@ -9,7 +10,7 @@ from posix.unistd cimport (
 
 from gvm.runtime.platform.calls cimport (
     UNKNOWN, fail_with, named, number, reply, reply_limit, reply_name, reply_names, reply_room,
-    reply_text,
+    reply_text, text,
 )
 from gvm.runtime.platform.interface cimport Platform, append
 
@@ -55,6 +56,8 @@ cdef public int64_t gvm_serve_identity(Platform* p) noexcept nogil:
         return 0
     if named(p, "process_environment"):
         return reply_names(p, environ)
+    if named(p, "setenv"):
+        return setenv(text(p, 0), text(p, 1), True)
     if named(p, "getpid"):
         return getpid()
     if named(p, "getppid"):

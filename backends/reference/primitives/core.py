@@ -62,6 +62,32 @@ def identical(left: Value, right: Value) -> bool:
     return left == right if isinstance(left, int) else left is right
 
 
+def alike(left: Value, right: Value) -> bool:
+    return _alike_within(3, left, right)
+
+
+def _alike_within(depth: int, left: Value, right: Value) -> bool:
+    if depth and isinstance(left, tuple) and isinstance(right, tuple) and left is not right:
+        pairs = zip(left, right, strict=False)
+        return len(left) == len(right) and all(_alike_within(depth - 1, *pair) for pair in pairs)
+    if isinstance(left, float) and isinstance(right, float):
+        return left.hex() == right.hex()
+    return left == right if isinstance(left, (int, bytes)) else left is right
+
+
+def reachable_bytes(value: Value) -> int:
+    """A word for each field, and the bytes of each string. Functions count for nothing."""
+    seen, pending, total = set(), [value], 0
+    while pending:
+        value = pending.pop()
+        if isinstance(value, (tuple, list, bytes, bytearray)) and id(value) not in seen:
+            seen.add(id(value))
+            has_fields = isinstance(value, (tuple, list))
+            total += len(value) * (8 if has_fields else 1)
+            pending += value if has_fields else ()
+    return total
+
+
 def not_identical(left: Value, right: Value) -> bool:
     return not identical(left, right)
 

@@ -82,6 +82,12 @@ const equal_items = (depth, a, b) => {
   return true;
 };
 
+const alike = (a, b) => alike_at(3, a, b) ? 1 : 0;
+
+const alike_at = (depth, a, b) => Object.is(a, b)
+  || depth > 0 && a.t === 0 && b.t === 0
+     && Object.keys(a).every(key => b[key] !== void 0 && alike_at(depth - 1, a[key], b[key]));
+
 const is_length = length => length >= 0 && length <= 2147483647;
 
 const array_new = (length, item) => {

@@ -49,6 +49,20 @@ function same_text(a, b)
   return (type(a) == "string" or type(b) == "string") and text_of(a) == text_of(b)
 end
 
+function alike(a, b)
+  return alike_at(3, a, b) and 1 or 0
+end
+
+function alike_at(depth, a, b)
+  if a == b then return a ~= 0 or 1 / a == 1 / b end -- The zeros of reals differ.
+  if type(a) ~= "table" or type(b) ~= "table" then return a ~= a and b ~= b end
+  if depth == 0 or a[1] ~= true or b[1] ~= true or a.n or #a ~= #b then return false end
+  for index = 2, #a do
+    if not alike_at(depth - 1, a[index], b[index]) then return false end
+  end
+  return true
+end
+
 -- `a` is a table, and is not `b` itself.
 function equal(a, b)
   local waiting, count = nil, 0

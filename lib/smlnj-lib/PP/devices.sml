@@ -85,12 +85,10 @@ struct
   type style = ANSITerm.style list
   type device = {text : Text.device, styles : style list ref, isStyled : bool ref}
 
-  (* Asking any other stream for its descriptor would end it. *)
-  fun isTerminal (stream : TextIO.outstream) =
-    List.exists
-      (fn (standard, file) =>
-         _primitive "identical" (stream, standard) andalso Posix.ProcEnv.isatty file)
-      [(TextIO.stdOut, Posix.FileSys.stdout), (TextIO.stdErr, Posix.FileSys.stderr)]
+  fun isTerminal stream =
+    case TextIO_.outputDescriptor stream of
+      SOME descriptor => OS.IO.kind descriptor = OS.IO.Kind.tty
+    | NONE => false
 
   fun openDev (target as {dst, wid = _}) =
     {text = Text.openDev target, styles = ref [], isStyled = ref (isTerminal dst)}

@@ -65,7 +65,8 @@ val () = check "tables" 10 (fn () =>
   in
     app (fn x => HashTable.insert table (x, ~x)) xs;
     app (ignore o HashTable.findAndRemove table) ys;
-    those (fn x => HashTable.find table x = SOME (~x)) = those (fn x => has xs x andalso not (has ys x))
+    those (fn x => HashTable.find table x = SOME (~x))
+    = those (fn x => has xs x andalso not (has ys x))
     andalso HashTable.numItems table = length (those (HashTable.inDomain table))
   end)
 
@@ -73,7 +74,8 @@ val () = check "sorting" 20 (fn () =>
   let
     val xs = numbers 60
     val tagged = List.mapi (fn (i, x) => (x mod most, i)) xs
-    val stable = List.concat (map (fn k => List.filter (fn (x, _) => x = k) tagged) (those (fn _ => true)))
+    val stable =
+      List.concat (map (fn k => List.filter (fn (x, _) => x = k) tagged) (those (fn _ => true)))
     val array = Array.fromList (map #1 tagged)
   in
     ArrayQSort.sort Int.compare array;
