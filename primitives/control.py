@@ -25,5 +25,8 @@ ENTRIES = [
     # It does nothing. But in a program that has it, the user's code counts down the ref as it runs,
     # and calls the function at zero. Both must be top-level values. See ir/control/polling.py.
     Entry(POLL_WITH, "int ref, 'a", "unit", WRITES, raises=False, collects=False),
+    Entry("weak_new", "'a", "int ref", WRITES, feature="weak references"),
+    # The value; or, once that has died, the weak reference itself.
+    Entry("weak_get", "int ref", "'a", READS, collects=False, feature="weak references"),
 ]
 NAMES = frozenset(entry.name for entry in ENTRIES)

@@ -20,20 +20,31 @@ struct
   (* The interrupted code cannot expect an exception, so one from a handler ends the program. *)
   fun abandon failure =
     (TextIO.output (TextIO.stdErr, "error: uncaught exception " ^ exnName failure
-                                   ^ " in the handler of a signal or timer\n");
+                                   ^ " in a signal's handler or a finaliser\n");
      OS.Process.exit OS.Process.failure)
 
-  (* A check may switch to another thread, and so be slow to return. *)
-  fun runChecks [] = ()
-    | runChecks (check :: others) = (check () handle failure => abandon failure; runChecks others)
+  fun guarded work = work () handle failure => abandon failure
 
   (* Other threads must not run inside a callback, since they could not outlast it. *)
+  fun mayInterrupt () = !atomic = 0 andalso not (_primitive "control_is_nested" ())
+
+  (* Inside a critical section, it is due again at the next chance. *)
   fun tick () =
     if !atomic > 0 then fuel := 1
-    else (fuel := 4096; if _primitive "control_is_nested" () then () else runChecks (!checks))
+    else (fuel := 4096; if mayInterrupt () then app guarded (!checks) else ())
+
+  (* Collections that the program asks for are counted apart, since the arena counts none. *)
+  val afterRequest = ref (fn () => ())
+  val requests = ref 0
+  fun collectionCount () = _primitive "gc_statistic" 0 + !requests
+  fun fullCount () = _primitive "gc_statistic" 1 + !requests
 
   (* From now on `check` runs at each tick. The flag keeps it from being added twice. *)
   fun watch (isWatched, check) =
     if !isWatched then ()
-    else (isWatched := true; checks := check :: !checks; _primitive "control_poll_with" (fuel, tick))
+    else
+      (isWatched := true;
+       checks := check :: !checks;
+       afterRequest := (fn () => (requests := !requests + 1; tick ()));
+       _primitive "control_poll_with" (fuel, tick))
 end

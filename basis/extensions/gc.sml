@@ -18,7 +18,7 @@ struct
     , collectingTime : Time.time, longestPause : Time.time
     }
 
-  fun collect () = _primitive "gc_collect" ()
+  fun collect () = (_primitive "gc_collect" (); !Interruptions_.afterRequest ())
 
   val read = _primitive "gc_statistic"
 

@@ -33,8 +33,10 @@ struct
   structure BinIO = MLtonBinIO_
   structure CharVector = MLtonMonoVector_ (CharVector)
   structure Cont = MLtonCont_
+  structure Finalizable = Finalizable_
   structure GC = MLtonGC_
   structure IntInf = MLtonIntInf_
+  structure Itimer = MLtonItimer_
   structure LargeReal = Real64
   structure LargeWord = MLtonWord_ (LargeWord)
   structure Platform = MLtonPlatform_
@@ -45,9 +47,11 @@ struct
   structure Random = MLtonRandom_
   structure Real = Real64
   structure Rusage = MLtonRusage_
+  structure Signal = MLtonSignal_
   structure TextIO = MLtonTextIO_
   structure Thread = MLtonThread_
   structure Vector = MLtonVector_
+  structure Weak = MLtonWeak_
   structure Word = MLtonWord_ (Word)
   structure Word8 = MLtonWord_ (Word8)
   structure Word16 = MLtonWord_ (Word16)

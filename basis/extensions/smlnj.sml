@@ -6,6 +6,8 @@ struct
   structure Susp : SUSP = struct open Suspension_ val force = forceOrRetry end
 
   structure Cont = Cont_
+  structure IntervalTimer = IntervalTimer_
+  structure Weak = Weak_
 
   (* An exception does not carry the calls that it has left. *)
   fun exnHistory (_ : exn) : string list = []

@@ -87,7 +87,8 @@ struct
         | K_SAME_GROUP => 0
         | K_GROUP (Pid group) => ~ group
     in
-      perform ("kill", #[number, signal], #[])
+      perform ("kill", #[number, signal], #[]);
+      !Host_.onSignal () (* It may have been sent to this process. *)
     end
 
   fun microseconds time = Int.max (0, Time_.clampedMicroseconds time)

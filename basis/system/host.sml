@@ -11,6 +11,7 @@ struct
 
   (* Runs the program's handlers, when a signal that it has asked for cuts a wait short. *)
   val onSignal = ref (fn () => ())
+  val restartsCalls = ref true (* After that. *)
 
   (* The one place where a call that has failed is made again. *)
   fun retrying call =
@@ -18,7 +19,8 @@ struct
       fun attempt mayCollect =
         call ()
         handle failure as OSError_.SysErr (_, SOME error) =>
-          if error = _primitive "EINTR" then (!onSignal (); attempt mayCollect)
+          if error = _primitive "EINTR"
+          then (!onSignal (); if !restartsCalls then attempt mayCollect else raise failure)
           else if mayCollect
                   andalso (error = _primitive "EMFILE" orelse error = _primitive "ENFILE")
           then (_primitive "gc_collect" () (* It closes the unreachable files. *); attempt false)

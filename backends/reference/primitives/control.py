@@ -50,6 +50,12 @@ class Control:
     def control_poll_with(self, fuel: Value, tick: Value) -> Unit:
         return UNIT
 
+    def weak_new(self, value: Value) -> Value:
+        return [value]  # Python's lists and tuples cannot be held weakly, so the value never dies.
+
+    def weak_get(self, reference: Value) -> Value:
+        return reference[0]
+
     def _suspend(self, function: Value, stray: Value) -> Value:
         mailbox: SimpleQueue[Value] = SimpleQueue()
         is_first = self._first is None
