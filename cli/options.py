@@ -107,7 +107,7 @@ class Options:
 
     @property
     def use_cache(self) -> bool:
-        """A cached program would not be lexed at all."""
+        """The GPU lexer turns the cache off, since a cached program would not be lexed at all."""
         return "--no-cache" not in self.given and self.lexer == "cpu"
 
     def request(self) -> Request:

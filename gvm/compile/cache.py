@@ -35,7 +35,10 @@ def entry_path(request: Request, variant: str = "") -> str | None:
             (file, _digest_file(file)) if isinstance(file, str) else (file.name, file.data)
             for file in request.files
         ]
-        place = os.getcwd()
+        # An entry is valid in any folder that passes its checks. This only keeps apart the entries
+        # of like-named programs, and lets one that is named in full be run from anywhere.
+        is_placed = files and all(os.path.isabs(name) for name, _ in files)
+        place = "" if is_placed else os.getcwd()
     except OSError:
         return None
     identity = built.read("identity")

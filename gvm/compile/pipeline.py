@@ -102,7 +102,7 @@ class FrontEnd:
         return parsed
 
     def read(self, request: Request) -> tuple[list[Step], dict[str, int]]:
-        """Its files, parsed, and the fixities that hold after them."""
+        """The request's files, parsed, and the fixities that hold after them."""
         loader, steps = self._load(request)
         return steps, loader.fixities
 
@@ -142,7 +142,7 @@ class FrontEnd:
         self._redefined |= checked.redefined
 
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
-        """Text of gvm's own, which sees the Basis from the inside and binds `it`."""
+        """Check SML that gvm itself supplies. It may use private modules, and must bind `it`."""
         program = parse(Source(_OWN_SOURCE, text), {}, privileged=True)
         chosen, self._elaborator.default_types = self._elaborator.default_types, {}
         try:

@@ -10,7 +10,7 @@ from gvm.program import Request
 
 
 def show_stage(request: Request, stage: str) -> tuple[str, list[str]]:
-    """The text, and the warnings given on the way there."""
+    """The program as text after `stage`, and the warnings given on the way there."""
     return large_stack.call(lambda: stage_text(FrontEnd(), request, stage, []))
 
 

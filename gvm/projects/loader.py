@@ -59,7 +59,9 @@ class Loader(Context):
             return self._cm().make(path, asker)
         if (tool := tool_for(path)) is not None:
             return self._generated(tool, path, asker, fixities, annotations)
-        if library := built_in.library_at(path, bool(self.options.default_types)):
+        if library := built_in.library_at(
+            self.files.identity(path), bool(self.options.default_types)
+        ):
             bundle = Bundle()
             bundle.steps.append(BuiltInLibrary(library))
             return bundle

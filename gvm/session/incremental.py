@@ -47,7 +47,7 @@ class Session(BaseSession):
         self._texts = 0
 
     def text(self, text: str | bytes) -> Text:
-        """Gives it the next name."""
+        """Wrap an input as a source named `<input N>`, with the next number."""
         self._texts += 1
         data = text if isinstance(text, bytes) else text.encode(errors="surrogateescape")
         return Text(f"<input {self._texts}>", data)
@@ -64,7 +64,7 @@ class Session(BaseSession):
         return self.run(self.check(Request((), expression.encode(), self._options)))
 
     def check(self, request: Request) -> Checked:
-        """Run the unit, or drop it, before checking another."""
+        """Type-check a unit. The caller must run it, or drop it, before checking another."""
 
         def work() -> Checked:
             self.engine.release()  # What a failed unit left was kept for showing its exception.
@@ -75,7 +75,7 @@ class Session(BaseSession):
         return unit
 
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
-        """Text of gvm's own, whose `it` is the unit's result."""
+        """Check SML that gvm itself supplies. Its `it` is the unit's result."""
         return large_stack.call(lambda: self.front.check_own(text, context))
 
     def run(self, unit: Checked) -> Outcome:
@@ -90,7 +90,7 @@ class Session(BaseSession):
         self.engine.release()
 
     def release(self) -> None:
-        """Let go of all that nothing can reach, however long the search takes."""
+        """Free all unreachable globals and code, however long the search takes."""
         large_stack.call(lambda: self.engine.release(thoroughly=True))
 
     def run_exit_actions(self) -> Outcome:

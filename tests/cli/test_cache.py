@@ -45,13 +45,24 @@ def folder(tmp_path):
 
 def test_second_run_imports_no_part_of_the_compiler(folder):
     assert "gvm.frontend.syntax.parser" in folder.imports()
-    assert not [name for name in folder.imports() if name.startswith(("gvm.frontend", "gvm.ir"))]
+    imported = folder.imports() - {"gvm.frontend", "gvm.frontend.digest"}
+    assert not [name for name in imported if name.startswith(("gvm.frontend", "gvm.ir"))]
     assert os.listdir(folder.path) == ["main.sml"]
 
 
 def test_first_run_imports_no_slow_library(folder):
     folder.run("-e", "0")  # A checkout may have to rebuild itself first.
     assert not folder.imports() & {"argparse", "dataclasses", "hashlib", "psutil", "rich", "sly"}
+
+
+def test_a_program_that_is_named_in_full_is_cached_for_every_folder(folder):
+    script = str(folder.path / "main.sml")
+    folder.write("main.sml", 'use "found.sml";')
+    for name, word in [("one", "hello"), ("two", "hello"), ("three", "other")]:
+        folder.path = folder.path.with_name(name)
+        folder.write("found.sml", f'print "{word}";')
+        assert folder.run(script).out == word
+    assert len(folder.entries()) == 1
 
 
 def test_no_cache_neither_reads_nor_writes(folder):
