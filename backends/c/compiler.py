@@ -5,6 +5,7 @@ from __future__ import annotations
 from gvm.backends.c import calls, top_level
 from gvm.backends.c.adaptors import add_adaptors
 from gvm.backends.c.constants import fold_constants
+from gvm.backends.c.cutting import cut_long_routines
 from gvm.backends.c.expansion import expand_primitives
 from gvm.backends.c.native import NativeModule
 from gvm.backends.c.roots import reserve_room
@@ -13,6 +14,7 @@ from gvm.ir.low.graph import order_blocks
 from gvm.ir.low.lowering import lower
 from gvm.ir.low.passes import refine
 from gvm.ir.low.pruning import prune
+from gvm.ir.low.spilling import spill
 from gvm.ir.nodes import Program
 
 
@@ -24,6 +26,8 @@ def compile_units(units: list[Program], sources: Sources) -> NativeModule:
     for routine in routines:
         prune(routine)
     top_level.split_units(module.low)
+    spill(module.low)  # So that few values are passed at a cut.
+    cut_long_routines(module.low)
     refine(module.low, finds_integers=True)
     add_adaptors(module)
     expand_primitives(module, sources)

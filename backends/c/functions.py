@@ -231,8 +231,14 @@ class FunctionPrinter:
     def _new_block(self, step: Step) -> None:
         size = len(step.sources)
         is_large = size > MAX_SMALL_SIZE
-        stores = [f"NEW({at + is_large}) = {self._operand(x)}" for at, x in enumerate(step.sources)]
-        for start in range(0, size, 4):
+        if is_large:  # Its fields may be mostly zeros, to be filled later.
+            self._line(f"clear_new({size + 1});")
+        stores = [
+            f"NEW({at + is_large}) = {self._operand(source)}"
+            for at, source in enumerate(step.sources)
+            if source is not graph.UNIT or not is_large
+        ]
+        for start in range(0, len(stores), 4):
             self._line(", ".join(stores[start : start + 4]) + ";")
         form = f"FORM({step.number}, {size})"
         block = f"seal_large({size}, {step.number})" if is_large else f"seal({size}, {form})"

@@ -157,6 +157,7 @@ INLINE Value hidden(Value result) { __asm__("" : "+r"(result)); return result; }
 #define lacks_room(words) UNLIKELY(top + (words) > gvm_runtime.limit)
 #define NEW(index) heap[top + (index)].value
 #define NEW_HEADER ((Header *)heap)[top].value
+#define clear_new(words) __builtin_memset(&NEW(0), 0, 8 * (words))
 #define seal(words, form) (top += (words), MAKE_HANDLE(top - (words), form))
 #define seal_large(count, tag) (NEW_HEADER = INT(count), top += 1, seal(count, FORM(tag, 0)))
 

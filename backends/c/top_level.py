@@ -86,8 +86,6 @@ def _call_of(module: Module, steps: list[Step]) -> Step:
     routine = Routine("", [])
     routine.runs_once = True
     graph.add_block(routine, Block([], None)).steps = [*steps, graph.leave([UNIT])]
-    for callee in dict.fromkeys(step.callee for step in steps):
-        if callee is not None:
-            callee.callers.append(routine)
+    graph.note_calls(routine)
     module.routines.append(routine)
     return graph.call(graph.CALL, routine, [])

@@ -240,6 +240,13 @@ def steps_of(routine: Routine) -> list[Step]:
     return steps
 
 
+def note_calls(routine: Routine) -> None:
+    """For a routine that has been given steps of another."""
+    for callee in dict.fromkeys([step.callee for step in steps_of(routine)]):
+        if callee is not None:
+            callee.callers.append(routine)
+
+
 def successors_of(step: Step) -> list[Block]:
     """Each of them once."""
     if step.handler is not None:

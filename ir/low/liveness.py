@@ -50,6 +50,11 @@ def find_live(routine: Routine, only_roots: bool) -> None:
                 pending.extend(reached.predecessors)
 
 
+def forget_live(routine: Routine) -> None:
+    for block in routine.blocks:
+        block.live, block.predecessors = [], []
+
+
 def _link(block: Block, successor: Block) -> None:
     if not successor.predecessors or successor.predecessors[-1] is not block:
         successor.predecessors.append(block)

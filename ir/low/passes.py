@@ -16,9 +16,7 @@ from gvm.ir.low.tuples import return_fields
 def refine(module: Module, finds_integers: bool = False) -> None:
     """Finding integers means looking at every routine, which pays only in compiled code."""
     _verify("lowering", module)
-    if not module.is_reentered:  # Each return would overwrite what the other has spilled.
-        for routine in module.routines:
-            spill(routine)
+    spill(module)
     calls.add_entries(module)
     calls.find_tail_cycles(module)
     _verify("spilling", module)

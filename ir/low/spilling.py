@@ -9,7 +9,7 @@ that such a routine keeps those values alive until it has used the last of them.
 from __future__ import annotations
 
 from gvm.ir.low import graph
-from gvm.ir.low.graph import UNIT, Literal, Local, Operand, Routine, Step
+from gvm.ir.low.graph import UNIT, Literal, Local, Module, Operand, Routine, Step
 from gvm.ir.low.operations import FIELD, NEW_ARRAY, SET_FIELD
 from gvm.ir.low.pruning import prune
 from gvm.primitives.entry import ANY, INTEGER
@@ -17,9 +17,14 @@ from gvm.primitives.entry import ANY, INTEGER
 MAX_LIVE = 400
 
 
-def spill(routine: Routine) -> None:
-    if routine.size <= MAX_LIVE:
-        return
+def spill(module: Module) -> None:
+    if not module.is_reentered:  # Or each return would overwrite what the other has spilled.
+        for routine in module.routines:
+            if routine.size > MAX_LIVE:
+                _spill(routine)
+
+
+def _spill(routine: Routine) -> None:
     first, last = _lifetimes(routine)
     changes = [0] * (len(first) + 1)
     for local, start in first.items():

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from gvm.ir.low import graph
 from gvm.ir.low.graph import Block, Local, Module, Operand, Routine, Step
-from gvm.ir.low.liveness import find_live
+from gvm.ir.low.liveness import find_live, forget_live
 from gvm.ir.low.operations import CATCH
 from gvm.ir.low.printer import format_routine
 from gvm.ir.low.representations import taken_as
@@ -56,8 +56,7 @@ def _verify_routine(routine: Routine, is_converted: bool) -> None:
             define(step.results)
     find_live(routine, False)
     _require(not routine.blocks[0].live, "a path to a use avoids the definition")
-    for block in routine.blocks:
-        block.live, block.predecessors = [], []
+    forget_live(routine)
 
 
 def _verify_step(routine: Routine, step: Step) -> None:

@@ -79,3 +79,19 @@ def test_a_later_unit_calls_a_function_that_has_its_own_convention():
 def test_the_dump_shows_representations():
     text = "fun area r = if r < 1.0 then r else area (r / 2.0) * 4.0; area 9.0"
     assert ": real) -> real\n" in gvm("dump", "--stage=low", "-e", text).out
+
+
+def test_a_long_routine_reaches_the_c_compiler_in_short_parts(tmp_path):
+    fields = ", ".join(f"f{n} = (check (x, {n}) handle Found k => ~k)" for n in range(450))
+    source = tmp_path / "long.sml"
+    source.write_text(f"""
+        exception Found of int
+        fun check (x, n) = if x = n then raise Found n else if x > 999 then 1 + check (0, n) else n
+        fun make x = {{{fields}}}
+        val made = map make [7, 449 + length (CommandLine.arguments ())]
+        val () = print (PolyML.makestring (map (fn r => (#f7 r, #f449 r)) made))
+    """)
+    assert gvm("build", "--backend=c", source, "-o", tmp_path / "long.c").status == 0
+    functions = (tmp_path / "long.c").read_text().split("\n}\n")
+    assert max(text.count("catch()") for text in functions) < 100
+    assert gvm("run", "--backend=c", source).out == "[(~7, 449), (7, ~449)]"
