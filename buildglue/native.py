@@ -24,6 +24,7 @@ _LAYERS = {
     "vm": ("gc", "runtime", "vm"),
     "ffi": ("gc", "runtime", "vm", "ffi"),
     "frontend": ("frontend",),
+    "cli": ("cli",),
 }
 
 _DIRECTIVES = [

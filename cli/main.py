@@ -23,9 +23,9 @@ def main() -> NoReturn:
     try:
         status = execute(sys.argv[1:])
     except KeyboardInterrupt:
-        signals.die_of(signals.INTERRUPT)
+        signals.die_of_interrupt()
     except BrokenPipeError:
-        signals.die_of(signals.BROKEN_PIPE)
+        signals.die_of_broken_pipe()
     # All output is written by now, and freeing the compiler's trees would only take time.
     os._exit(status)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from gvm.backends.settings import BACKENDS, SCRIPTS, TARGET_MODULES, Settings, parse_size
+from gvm.cli import terminal
 from gvm.gc.registry import BUILT_IN, import_plugin
 from gvm.program import CompileOptions, Request, Text
 
@@ -301,7 +302,6 @@ def _size(name: str, value: str) -> int:
 
 def _standard_input() -> Text:
     try:
-        with open(0, "rb", closefd=False) as stream:
-            return Text(STANDARD_INPUT_NAME, stream.read())
+        return Text(STANDARD_INPUT_NAME, b"".join(iter(terminal.read, b"")))
     except OSError as error:
         raise UsageError(f"cannot read standard input: {error.strerror}") from None

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import select
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,7 +10,6 @@ from gvm.cli import terminal
 from gvm.cli.repl_state import Repl
 
 _LINE_END = re.compile(rb"\r\n|\r|\n")
-_CHUNK_BYTES = 65536
 
 
 class SharedInput:
@@ -28,7 +25,7 @@ class SharedInput:
                 return self._take(searched, searched)
         start, stop = end.span()
         # A CR may be all of the line's end, so its LF is not waited for.
-        if self._unread[start:] == b"\r" and _is_ready(0) and self._read_more():
+        if self._unread[start:] == b"\r" and terminal.has_input(0) and self._read_more():
             stop += self._unread[stop] == ord("\n")
         return self._take(start, stop) + "\n"
 
@@ -48,18 +45,10 @@ class SharedInput:
         return line.decode(errors="surrogateescape").removeprefix("\ufeff")
 
     def _read_more(self) -> bool:
-        while True:
-            try:
-                chunk = os.read(0, _CHUNK_BYTES)
-            except BlockingIOError:
-                _is_ready(None)
-            except OSError as error:
-                terminal.report(f"error: cannot read standard input: {error.strerror}")
-                raise SystemExit(1) from None
-            else:
-                self._unread += chunk
-                return bool(chunk)
-
-
-def _is_ready(seconds: float | None) -> bool:
-    return bool(select.select([0], [], [], seconds)[0])
+        try:
+            chunk = terminal.read()
+        except OSError as error:
+            terminal.report(f"error: cannot read standard input: {error.strerror}")
+            raise SystemExit(1) from None
+        self._unread += chunk
+        return bool(chunk)

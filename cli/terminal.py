@@ -1,9 +1,10 @@
-"""Writes to the standard streams, unbuffered, so that its text keeps its order with a program's."""
+"""Uses the standard streams, unbuffered, so that its text keeps its order with a program's."""
 
 from __future__ import annotations
 
 import os
 
+_CHUNK_BYTES = 65536
 # Each pattern starts at a line's beginning, so quoted source text is never taken for a label.
 _STYLES = [
     (r"^(?! )(?:.*?:\d+:\d+: )?(error:)", "bold red"),
@@ -18,6 +19,21 @@ _STYLES = [
 
 class StreamError(Exception):
     """Standard output failed, other than by its reader going away."""
+
+
+def read() -> bytes:
+    """Waits for some of standard input. It gives nothing at the end."""
+    while True:
+        try:
+            return os.read(0, _CHUNK_BYTES)
+        except BlockingIOError:  # Whoever shares the descriptor has set it not to block.
+            has_input(None)
+
+
+def has_input(seconds: float | None) -> bool:
+    import select
+
+    return bool(select.select([0], [], [], seconds)[0])
 
 
 def write(data: bytes) -> None:
@@ -49,7 +65,7 @@ def _write_all(descriptor: int, data: bytes) -> None:
     while rest:
         try:
             rest = rest[os.write(descriptor, rest) :]
-        except BlockingIOError:  # Whoever shares the descriptor has set it not to block.
+        except BlockingIOError:
             import select
 
             select.select([], [descriptor], [])

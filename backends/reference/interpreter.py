@@ -51,7 +51,7 @@ class Interpreter:
             max_heap * HOST_VALUE_RATIO, max_heap + self.host_frames * HOST_FRAME_BYTES
         )
         self.system = System(program_name, list(arguments))
-        self.foreign = Foreign(self.system.flush)
+        self.foreign = Foreign(self.system)
         self.control = Control()
         self.rounding = 0  # To nearest. Python's own must not change with it.
         self.program = Program(self.find_primitive)

@@ -46,6 +46,7 @@ struct
   structure Profile = MLtonProfile_
   structure Random = MLtonRandom_
   structure Real = Real64
+  structure Rlimit = MLtonRlimit_
   structure Rusage = MLtonRusage_
   structure Signal = MLtonSignal_
   structure TextIO = MLtonTextIO_

@@ -9,7 +9,8 @@ from gvm.runtime.platform.forking cimport fork_python
 from gvm.runtime.platform.interface cimport (
     BUFFER_BYTES, NO_READER, Platform, abandon, add_number, add_text, begin_call,
     gvm_platform_call, gvm_platform_close, gvm_platform_close_abandoned, gvm_platform_flush,
-    gvm_platform_flush_all, gvm_platform_open, gvm_platform_read, gvm_platform_write, serial_of,
+    gvm_platform_flush_all, gvm_platform_flush_c_output, gvm_platform_open, gvm_platform_read,
+    gvm_platform_show_output, gvm_platform_write, serial_of,
 )
 
 
@@ -96,6 +97,12 @@ cdef class Binding:
         error = gvm_platform_flush_all(self.platform())
         self.raise_pending()
         return error
+
+    def show_output(self):
+        self.checked(gvm_platform_show_output(self.platform()))
+
+    def flush_c_output(self):
+        gvm_platform_flush_c_output(self.platform())
 
     def serial_of(self, int64_t descriptor):
         return serial_of(self.platform(), descriptor)

@@ -2,7 +2,7 @@
 
 from libc.errno cimport EAGAIN, EBADF, EINTR, EMFILE, ENOMEM, EPIPE, errno
 from libc.stdint cimport int64_t
-from libc.stdio cimport fflush
+from libc.stdio cimport fflush, stdout
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memchr, memcpy, memmove, memset
 from posix.resource cimport RLIMIT_NOFILE, getrlimit, rlimit
@@ -209,6 +209,11 @@ cdef public ssize_t gvm_write_once(
     if channel != NULL and flush(p, channel) < 0:
         return -1
     return write_some(p, descriptor, text, count)
+
+
+cdef public void gvm_platform_flush_c_output(Platform* p) noexcept nogil:
+    if fflush(stdout) != 0 and errno != EPIPE:
+        p.unreported_error = errno
 
 
 cdef public int gvm_platform_flush_all(Platform* p) noexcept nogil:

@@ -1,6 +1,7 @@
 """Calls on what the process is: its command line, environment, identifiers and system."""
 
 from libc.stdint cimport int64_t
+from posix.resource cimport RLIM_INFINITY, getrlimit, rlim_t, rlimit, setrlimit
 from posix.stdlib cimport setenv
 from posix.types cimport gid_t
 from posix.unistd cimport (
@@ -50,6 +51,22 @@ cdef int describe_system(Platform* p) noexcept nogil:
     return reply_name(p, names.machine)
 
 
+cdef int get_limits(Platform* p) noexcept nogil:
+    """Replies with the soft limit and the hard one. No limit is -1."""
+    cdef rlimit limits
+    if getrlimit(number(p, 0), &limits) < 0:
+        return -1
+    reply(p, -1 if limits.rlim_cur == <rlim_t>RLIM_INFINITY else <int64_t>limits.rlim_cur)
+    return reply(p, -1 if limits.rlim_max == <rlim_t>RLIM_INFINITY else <int64_t>limits.rlim_max)
+
+
+cdef int set_limits(Platform* p) noexcept nogil:
+    cdef rlimit limits
+    limits.rlim_cur = <rlim_t>RLIM_INFINITY if number(p, 1) < 0 else <rlim_t>number(p, 1)
+    limits.rlim_max = <rlim_t>RLIM_INFINITY if number(p, 2) < 0 else <rlim_t>number(p, 2)
+    return setrlimit(number(p, 0), &limits)
+
+
 cdef public int64_t gvm_serve_identity(Platform* p) noexcept nogil:
     if named(p, "process_command_line"):
         append(p, &p.reply_text, p.command_line.start, p.command_line.used)
@@ -84,6 +101,10 @@ cdef public int64_t gvm_serve_identity(Platform* p) noexcept nogil:
         return list_groups(p)
     if named(p, "getlogin"):
         return reply_text(p, getlogin())
+    if named(p, "getrlimit"):
+        return get_limits(p)
+    if named(p, "setrlimit"):
+        return set_limits(p)
     if named(p, "uname"):
         return describe_system(p)
     if named(p, "sysconf"):

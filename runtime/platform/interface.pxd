@@ -62,7 +62,7 @@ cdef struct Platform:
     size_t channel_count
     int64_t last_serial
     bint has_abandoned
-    int unreported_error  # From closing an abandoned channel.
+    int unreported_error  # Of a write or close that no operation of the program asked for.
 
     # What the top level has read of standard input but not used. Programs read it first.
     Buffer lent_input
@@ -115,6 +115,8 @@ cdef extern int gvm_platform_flush(Platform* p, int64_t descriptor) noexcept nog
 # Writes what is buffered for standard output, since what the program is about to wait for may be
 # an answer to it. It fails only if the run should end; other failures wait for the next flush.
 cdef extern int gvm_platform_show_output(Platform* p) noexcept nogil
+# The same for the `stdout` of imported C code. The end of the run reports a failure.
+cdef extern void gvm_platform_flush_c_output(Platform* p) noexcept nogil
 cdef extern void gvm_platform_close_abandoned(Platform* p) noexcept nogil
 
 # Ends the process as if it had no handler for the signal.

@@ -1,7 +1,7 @@
 """Turns ML values into C's and back, and calls the functions that need only registers."""
 
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t
-from libc.stdio cimport FILE, fflush, stdout
+from libc.stdio cimport FILE, stdout
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, strlen
 
@@ -10,7 +10,7 @@ from gvm.gc.value cimport (
     FAILED, HANDLE, SIZE_SHIFT, UNIT, Index, Value, bits_of, byte_count, bytes_of, double_of,
     field_count, fields_of, index_of, int_of, likely, make_bool, make_int, real_of, unlikely,
 )
-from gvm.runtime.platform.interface cimport STANDARD_OUTPUT
+from gvm.runtime.platform.interface cimport STANDARD_OUTPUT, gvm_platform_flush_c_output
 from gvm.runtime.primitives.system cimport gvm_system_show_output, platform_of
 from gvm.runtime.roots cimport NO_ROOT, push_root
 from gvm.runtime.runtime cimport (
@@ -225,7 +225,7 @@ cdef inline Value call_with(
     if likely(is_ready) and order_output(rt):
         if likely(invoke(rt, context, words, &word)):
             result = from_word(rt, type[1], word)  # A string may lie in one of the copies.
-        order_c_output()
+        order_c_output(rt)
         if copy_count:
             result = take_back(rt, result, copies, copy_count)
     for index in range(copy_count):
@@ -240,9 +240,9 @@ cdef inline bint order_output(Runtime* rt) noexcept nogil:
     return not waiting or gvm_system_show_output(rt)
 
 
-cdef inline void order_c_output() noexcept nogil:
+cdef inline void order_c_output(Runtime* rt) noexcept nogil:
     if unlikely(pending_output(stdout)):
-        fflush(stdout)
+        gvm_platform_flush_c_output(platform_of(rt))
 
 
 cdef extern Value gvm_foreign_invoke(
@@ -257,7 +257,7 @@ cdef extern Value gvm_foreign_receive(
     cdef int index, count = count_parameters(signature)
     cdef size_t held = rt.held.count
     cdef Value value = UNIT
-    order_c_output()
+    order_c_output(rt)
     for index in range(count):
         value = from_word(rt, signature[1 + index], words[index])
         if value != FAILED and push_root(&rt.held, value) == NO_ROOT:

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -91,3 +92,9 @@ def test_a_plugin_that_fails_to_load_says_why(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(CollectorError, match=r"failed to load.*absent_dependency"):
         Mutator("needy", 1, 1 << 20, False)
+
+
+def test_unreachable_files_are_closed(folder, tmp_path):
+    text = '(TextIO.output (TextIO.openOut "f", "abc"); Gc.collect (); OS.FileSys.fileSize "f")'
+    settings = {"PYTHONPATH": os.pathsep.join([str(folder), *sys.path])}
+    assert gvm("run", "--gc=their.compact", "-e", text, cwd=tmp_path, env=settings).out == "3\n"

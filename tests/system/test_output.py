@@ -148,9 +148,11 @@ def test_ctrl_c_ends_a_wait_and_flushes(wait, tmp_path):
         'val () = print "x"',
         'val () = TextIO.output (TextIO.stdOut, "x")',
         'val () = TextIO.output (TextIO.openOut "/dev/stdout", "x")',
+        'val puts = _import "puts" : string -> int; val _ = puts "x"',
     ],
 )
-def test_a_failed_write_is_not_silent(text, backend, tmp_path):
+def test_a_failed_write_is_not_silent(text, backend, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)  # It would unbuffer C's stream too.
     with open("/dev/full", "wb") as full, started(tmp_path, text, backend, stdout=full) as process:
         assert b"No space left on device" in process.stderr.read()
         assert process.wait(PATIENCE) == 1
@@ -231,10 +233,9 @@ def test_the_streams_of_c_are_flushed_and_checked(backend, tmp_path):
         val _ = fputs ("from C", fopen (hd (CommandLine.arguments ()), "w"))""")
     assert gvm("run", backend, "main.sml", "--", "log", cwd=tmp_path) == (0, "", "")
     assert (tmp_path / "log").read_text() == "from C"
-    if backend != "--backend=reference":  # It flushes them after each call.
-        failed = gvm("run", backend, "main.sml", "--", "/dev/full", cwd=tmp_path)
-        assert failed.status == 1
-        assert "No space left on device" in failed.err
+    failed = gvm("run", backend, "main.sml", "--", "/dev/full", cwd=tmp_path)
+    assert failed.status == 1
+    assert "No space left on device" in failed.err
 
 
 @pytest.mark.parametrize("command", [["run", "main.sml"], ["repl"]])
@@ -261,6 +262,21 @@ def test_descriptors_that_do_not_block_are_waited_for(command, tmp_path):
         finally:
             process.kill()
             os.close(drain)
+
+
+def test_a_program_is_read_whole_from_a_descriptor_that_does_not_block():
+    source, feed = os.pipe()
+    os.set_blocking(source, False)
+    with subprocess.Popen([*COMMAND, "run", "-"], stdin=source, stdout=subprocess.PIPE) as process:
+        try:
+            os.close(source)
+            os.write(feed, b'val () = print "a"')
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            write_and_close(feed, ' val () = print "b"')
+            assert process.communicate(timeout=PATIENCE)[0] == b"ab"
+        finally:
+            process.kill()
 
 
 def write_and_close(descriptor, text):

@@ -95,3 +95,12 @@ def test_a_session_serves_a_python_client_and_can_be_timed_out():
         session.timeout = 0.05
         with pytest.raises(Timeout):
             session.eval("echo ()")
+
+
+def test_a_program_can_lower_its_limit_on_files():
+    text = """
+        open MLton.Rlimit
+        val () = set (numFiles, {soft = RLim.castFromSysWord 0w50, hard = #hard (get numFiles)})
+        val () = print (SysWord.toString (RLim.castToSysWord (#soft (get numFiles))) ^ " ")
+        val _ = OS.Process.system "ulimit -n" """
+    assert output_of(text) == "32 50\n"

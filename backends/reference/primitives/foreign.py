@@ -6,12 +6,13 @@ import ctypes
 from functools import partial
 
 from gvm.backends.reference.evaluator import INTERRUPTIONS, TailCall
+from gvm.backends.reference.primitives.system import System
 from gvm.backends.reference.values import UNIT, Unit, Value, builtin, checked_int
 from gvm.frontend.foreign import CType, parse_description
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    pass
 
 _FIRST_PAGE = 4096
 _C_TYPES: dict[str, Value] = {
@@ -32,9 +33,9 @@ _C_TYPES: dict[str, Value] = {
 
 
 class Foreign:
-    def __init__(self, flush: Callable[[], object]) -> None:
+    def __init__(self, system: System) -> None:
         self.addresses: dict[bytes, int] = {}
-        self._flush = flush
+        self._system = system  # SML and C buffer their output apart, so each flushes in turn.
         self._callbacks: dict[object, Value] = {}  # Those that C may still call.
         self._failure: BaseException | None = None
 
@@ -55,9 +56,9 @@ class Foreign:
                 arguments.append(copies.setdefault(id(value), (kind, value, _copy(kind, value)))[2])
             else:
                 arguments.append(_to_c(kind, value))
-        self._flush()
+        self._system.show_output()
         returned = _prototype([*parameters, result])(address)(*arguments)
-        ctypes.CDLL(None).fflush(None)
+        self._system.flush_c_output()
         for kind, value, copy in copies.values():
             if kind.letter == "y":
                 value[:] = copy.raw[:-1]
@@ -71,12 +72,12 @@ class Foreign:
     def _answer(self, kind: CType, function: Value, *arguments: Value) -> Value:
         if self._failure is None:
             try:
-                ctypes.CDLL(None).fflush(None)
+                self._system.flush_c_output()
                 values = tuple(map(_from_c, kind.parts, arguments))
                 result = function(values[0] if len(values) == 1 else values)
                 while type(result) is TailCall:
                     result = result.function(result.argument)
-                self._flush()
+                self._system.show_output()
                 return _to_c(kind.parts[-1], result)
             except INTERRUPTIONS as error:
                 self._failure = error

@@ -47,6 +47,8 @@ class System:
     def __init__(self, program_name: bytes, arguments: list[bytes]) -> None:
         self._platform = Binding([program_name, *arguments])
         self.flush = self._platform.flush_all
+        self.flush_c_output = self._platform.flush_c_output
+        self.show_output = _may_write(self._platform.show_output)
         self.close = self._platform.close
 
     def __getattr__(self, name: str) -> Value:
