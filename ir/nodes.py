@@ -194,6 +194,7 @@ class Function:
         "body",
         "continuation",
         "group",
+        "is_cold",
         "is_functor",
         "is_pending",
         "is_recursive",
@@ -221,6 +222,7 @@ class Function:
         self.result = result  # Early, a jump here returns.
         self.body = body
         self.symbol: int = -1  # Names its code across the units of a session.
+        self.is_cold: bool = False  # Its callers seldom call it, and should pay only when they do.
         self.is_functor: bool = False
         self.is_thunk: bool = False  # It only holds the right-hand side of a structure-level `val`.
         self.origin: Site | None = None  # As for a Let.

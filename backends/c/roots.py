@@ -21,7 +21,6 @@ _BOX_WORDS = 2  # The most that an operation allocates in place.
 _MAX_RUN_WORDS = 128
 # With more live handles than this, saving them once is better than doing so on each slow path.
 _MAX_RARE_SAVES = 14
-_RARE = (RESERVE, SHORTCUT)
 
 # A slot of the frame on the root stack, and what is moved to it or from it.
 Moves = list[tuple[int, Operand]]
@@ -68,6 +67,10 @@ def reserve_room(module: NativeModule, routine: Routine) -> None:
                 reserve = None
             steps.append(step)
         block.steps = steps
+
+
+def _is_rare(step: Step) -> bool:
+    return step.kind in (RESERVE, SHORTCUT) or (step.callee is not None and step.callee.is_cold)
 
 
 class _Frame:
@@ -139,7 +142,7 @@ class Roots:
     def _step(self, step: Step, frame: _Frame, live: set[Operand] | None) -> None:
         self.loads[step] = frame.load(step.sources)
         if live is not None:
-            self.collections[step] = self._collect(frame, live, step.kind in _RARE)
+            self.collections[step] = self._collect(frame, live, _is_rare(step))
         for target in graph.successors_of(step):
             transfer = self.transfers[step, target] = Transfer()
             if target.order < len(self._entries):
@@ -210,7 +213,7 @@ class Roots:
                 pending += block.predecessors
         steps = [step for block in members for step in block.steps]
         frame.forget_cleared()
-        if any(step in self._collecting and step.kind not in _RARE for step in steps):
+        if any(step in self._collecting and not _is_rare(step) for step in steps):
             frame.stale = set(head.live)
             self._save(frame, frame.stale)
         else:

@@ -122,6 +122,7 @@ class Symbols:
         items = [f"{TYPES[param.representation]} {name}".rstrip() for param, name in pairs]
         is_apart = routine.runs_once or routine in self.module.stubs
         kind = "ENTRY " * routine.is_uniform + "APART " * is_apart
+        kind += "__attribute__((cold, noinline)) " * routine.is_cold
         inside = _padded(items, _SPARE_PARAMETERS) if routine.is_uniform else ", ".join(items)
         result = TYPES[routine.results[0].representation]
         return f"{kind}{result} ml_{self._names[routine]}({inside or 'void'})"

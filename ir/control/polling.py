@@ -1,7 +1,7 @@
 """Makes the user's code call a function of the Basis now and then, on closed IR.
 
 That function runs the handlers of signals, the timer that pre-empts threads, and finalisers. Each
-loop, and each function that makes calls, begins with a poll, so no run lasts long without one:
+loop begins with a poll, and so does each path to a call, so no run lasts long without one:
 
     loop (i):  ...        loop (i):  fuel := !fuel - 1;  if !fuel = 0 then tick ();  ...
 
@@ -19,12 +19,27 @@ from gvm.ir.control.building import (
     lets_in,
     primitive,
 )
-from gvm.ir.nodes import APPLY, CALL, PRIMITIVE, UNIT, Body, Const, Function, Joins, Jump, Program
+from gvm.ir.nodes import (
+    APPLY,
+    CALL,
+    PRIMITIVE,
+    UNIT,
+    Body,
+    Const,
+    Function,
+    Joins,
+    Jump,
+    Let,
+    Program,
+    Switch,
+    TailCall,
+)
 from gvm.primitives.control import POLL_WITH
 
 
 def add_polls(program: Program, fuel: int, tick: Function) -> None:
     """`fuel` is the symbol of a global that holds an `int ref`. `tick` never raises."""
+    tick.is_cold = True
     for function in [*program.functions, program.main]:
         for let in lets_in(function.body):
             if let.op == PRIMITIVE and let.name == POLL_WITH:
@@ -39,10 +54,20 @@ def add_polls(program: Program, fuel: int, tick: Function) -> None:
             if isinstance(statement, Joins) and statement.is_loop
             for join in statement.joins
         ]
-        if any(let.op in (CALL, APPLY) for let in lets_in(function.body)):
-            _begin_with_poll(function.body, fuel, tick)
-        for body in loops:
+        for body in loops + _before_calls(function.body):
             _begin_with_poll(body, fuel, tick)
+
+
+def _before_calls(body: Body) -> list[Body]:
+    """Bodies such that each path to a call, other than by way of a loop, passes one."""
+    calls = isinstance(body.exit, TailCall)
+    later = body.exit.arms.copy() if isinstance(body.exit, Switch) else []
+    for statement in body.statements:
+        if isinstance(statement, Let):
+            calls = calls or statement.op in (CALL, APPLY)
+        elif isinstance(statement, Joins) and not statement.is_loop:
+            later += [join.body for join in statement.joins]
+    return [body] if calls else [each for part in later for each in _before_calls(part)]
 
 
 def _begin_with_poll(body: Body, fuel: int, tick: Function) -> None:

@@ -148,6 +148,7 @@ class Routine:
         "callers",
         "entry",
         "has_numbers",
+        "is_cold",
         "is_uniform",
         "name",
         "origin",
@@ -173,6 +174,7 @@ class Routine:
         self.callers: list[Routine] = []  # Those that call it directly.
         self.entry: Routine | None = None  # What closures and later units run, if any may.
         self.runs_once: bool = False
+        self.is_cold: bool = False  # As for a `Function`.
         self.has_numbers: bool = False  # It deals with reals or 64-bit words.
         # It takes and gives one tagged word each, so any tail call to it or from it is a jump.
         self.is_uniform: bool = False

@@ -78,7 +78,7 @@ class _Lowering:
             routine = self.routines[function] = Routine(function.var.name, params)
             routine.symbol = function.symbol
             routine.origin = function.origin
-            routine.spread = function.spread
+            routine.spread, routine.is_cold = function.spread, function.is_cold
             routine.runs_once = function.is_thunk
         return routine
 
