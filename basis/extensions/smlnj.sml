@@ -68,3 +68,5 @@ struct
     val linewidth = ref 79 (* The top level follows the terminal instead. *)
   end
 end
+
+structure Compiler = struct structure Control = Control end (* Its place in older releases. *)

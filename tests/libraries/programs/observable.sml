@@ -73,7 +73,8 @@ fun groups (pattern, text) =
     NONE => say "no match"
   | SOME (tree, _) =>
       (MatchTree.app
-         (fn {pos, len} => print (Substring.string (Substring.slice (pos, 0, SOME len)) ^ "/")) tree;
+         (fn {pos, len} => print (Substring.string (Substring.slice (pos, 0, SOME len)) ^ "/"))
+         tree;
        say "")
 val () = app groups
   [("([a-z]+)@([a-z]+)\\.(com|org)", "to: ann@host.org."), ("((a)b)+c", "xababc"), ("a|ab", "cab"),
