@@ -39,8 +39,16 @@ _AT_TOP_LEVEL = (
     "smlnj-lib/JSON/json-lib.mlb",
     "smlnj-lib/PP/pp-lib.mlb",
     "smlnj-lib/RegExp/regexp-lib.mlb",
+    "smlnj-lib/Controls/controls-lib.mlb",
+    "smlnj-lib/HashCons/hash-cons-lib.mlb",
+    "cml/cml.mlb",
 )
-LIBRARIES = (*_AT_TOP_LEVEL, "mlyacc-lib/mlyacc-lib.mlb", "mllpt-lib/mllpt-lib.mlb")
+LIBRARIES = (
+    *_AT_TOP_LEVEL,
+    "cml/basis.mlb",
+    "mlyacc-lib/mlyacc-lib.mlb",
+    "mllpt-lib/mllpt-lib.mlb",
+)
 
 # How many serial numbers and ticks of the clock are set aside after those of the Basis. A library's
 # types must count as older than all of the program's, however late they are made.

@@ -40,6 +40,8 @@ def standard_library(anchor: str, rest: str) -> str | None:
     name = os.path.basename(rest)
     if anchor != name and anchor not in _STANDARD_ANCHORS.split():
         return None
+    if (anchor, name) == ("cml", "basis.cm"):
+        return "cml/basis"
     if name in _LIBRARIES:
         return _LIBRARIES[name]
     # The rest are SML/NJ's compiler and tools. What gvm has of those is in its Basis.

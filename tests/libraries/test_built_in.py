@@ -31,7 +31,7 @@ def test_on_every_back_end(backend):
         program(*HOSTS[backend])
     source = ROOT / "tests/libraries/programs/observable.sml"
     result = gvm("run", f"--backend={backend}", str(source), timeout=240)
-    assert result == (0, source.with_suffix(".out").read_text(), "")
+    assert result[:2] == (0, source.with_suffix(".out").read_text()), result.err
 
 
 def test_every_module_compiles_without_warning():

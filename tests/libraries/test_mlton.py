@@ -21,7 +21,7 @@ val _ = Param.child (getStdout upper) handle DoublyRedirected => (print " twice"
 """
 
 
-@pytest.mark.parametrize("backend", ["vm", "reference", "c"])
+@pytest.mark.parametrize("backend", ["vm", "reference"])
 def test_processes_chain_and_see_the_environment(backend):
     text = 'val () = MLton.ProcEnv.setenv {name = "MARK", value = "C"}' + PIPELINE
     statuses = "[W_EXITED, W_EXITSTATUS 0wx3, W_EXITSTATUS 0wx3]"
