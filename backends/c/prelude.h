@@ -228,7 +228,11 @@ INLINE int equal(Value a, Value b) {
     return (uint32_t)field(a, 0) == (uint32_t)field(b, 0) && (a == b || gvm_native_equal(a, b));
 }
 
-#define string_equal equal
+INLINE int string_equal(Value a, Value b) {
+    if (field(a, 0) != field(b, 0) || HEADER(a) != HEADER(b)) return 0;
+    return INDEX(HEADER(a)) <= sizeof(Value) || a == b || gvm_native_equal(a, b);
+}
+
 #define short_string_equal(a, bits, count) (U(field(a, 0)) == (bits) && HEADER(a) == BYTES_HEADER(int_of(count)))
 #define intinf_compare(a, b) (LIKELY(is_small((a) | (b))) ? INT(((a) > (b)) - ((a) < (b))) : gvm_native_intinf_compare(a, b))
 
