@@ -1,9 +1,6 @@
-"""How primitives are called, and how they allocate.
+"""The `Runtime` structure, and how primitives allocate. docs/runtime.md gives their conventions.
 
-The primitive `name` is `cdef public Value gvm_name(Runtime* rt) noexcept nogil`, and finds its
-arguments in `rt.arguments`. Those slots are roots, and any allocation may move any object: read
-a handle from its slot again afterwards, and keep other handles in the spare slots. A pure
-primitive from reals to a real is instead a plain C function on doubles, `gvm_name(x[, y])`.
+Any allocation may move any object, so read a handle again from its slot in `rt.arguments`.
 """
 
 from libc.stdint cimport uint32_t

@@ -48,10 +48,10 @@ def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]
     check_collector(settings)
     return [path], {
         "GVM_RUN_AS": os.fsdecode(settings.program_name),
-        "GVM_GC": settings.collector,
-        "GVM_GC_STRESS": str(int(settings.stress)),
-        "GVM_MAX_HEAP": str(settings.max_heap),
-        "GVM_MAX_STACK": str(settings.max_stack),
+        "GVM_RUN_GC": settings.collector,
+        "GVM_RUN_STRESS": str(int(settings.stress)),
+        "GVM_RUN_HEAP": str(settings.max_heap),
+        "GVM_RUN_STACK": str(settings.max_stack),
     }
 
 

@@ -13,7 +13,7 @@ cdef extern Mutator gvm_mutator
 ctypedef Value (*Apply)(Value argument, Value closure) noexcept nogil
 
 cdef size_t caller  # The thread that is in C, while ML waits for it; else 0.
-cdef bint has_failed  # A callback has, so no other may run.
+cdef bint has_failed  # A callback has failed, so no other may run.
 cdef Status failure
 cdef int depth  # Of the callbacks in progress.
 

@@ -1,4 +1,4 @@
-"""The comparisons that compiled code cannot settle from the first words. None collects."""
+"""The slow paths of equality and ordering in compiled code. None of them collects."""
 
 from gvm.gc.value cimport (
     FAILED, HANDLE, MUTABLE, RAW, TRUE, Index, Value, byte_count, fields_of, form_of, make_int,

@@ -4,6 +4,7 @@ from libc.stdint cimport uint64_t
 from libc.stdio cimport fprintf, snprintf, stderr
 from libc.stdlib cimport exit, getenv, strtod
 from libc.string cimport strchr, strcmp, strspn
+from posix.stdlib cimport unsetenv
 
 from gvm.gc.heap cimport gvm_find_collector
 
@@ -46,17 +47,34 @@ cdef inline void read_size(const char* name, uint64_t* size) noexcept nogil:
     size[0] = <uint64_t>number
 
 
-cdef inline void read_settings(Settings* settings) noexcept nogil:
-    if setting("GVM_GC"):
-        settings.collector = setting("GVM_GC")
+cdef inline void read_variables(
+    Settings* settings, const char* collector, const char* stress, const char* max_heap,
+    const char* max_stack,
+) noexcept nogil:
+    if setting(collector):
+        settings.collector = setting(collector)
         if gvm_find_collector(settings.collector) == NULL:
-            refuse("GVM_GC", "one of arena, mark-sweep, cheney and generational")
-    if setting("GVM_GC_STRESS"):
-        settings.stress = strcmp(setting("GVM_GC_STRESS"), "1") == 0
-        if not settings.stress and strcmp(setting("GVM_GC_STRESS"), "0"):
-            refuse("GVM_GC_STRESS", "0 or 1")
-    read_size("GVM_MAX_HEAP", &settings.max_heap)
-    read_size("GVM_MAX_STACK", &settings.max_stack)
+            refuse(collector, "one of arena, mark-sweep, cheney and generational")
+    if setting(stress):
+        settings.stress = strcmp(setting(stress), "1") == 0
+        if not settings.stress and strcmp(setting(stress), "0"):
+            refuse(stress, "0 or 1")
+    read_size(max_heap, &settings.max_heap)
+    read_size(max_stack, &settings.max_stack)
+
+
+cdef inline void read_settings(Settings* settings, char** program_name) noexcept nogil:
+    """`gvm run` has variables of its own, so that the program sees just those that the user set."""
+    if getenv("GVM_RUN_AS") == NULL:
+        read_variables(settings, "GVM_GC", "GVM_GC_STRESS", "GVM_MAX_HEAP", "GVM_MAX_STACK")
+        return
+    program_name[0] = getenv("GVM_RUN_AS")
+    read_variables(settings, "GVM_RUN_GC", "GVM_RUN_STRESS", "GVM_RUN_HEAP", "GVM_RUN_STACK")
+    unsetenv("GVM_RUN_AS")
+    unsetenv("GVM_RUN_GC")
+    unsetenv("GVM_RUN_STRESS")
+    unsetenv("GVM_RUN_HEAP")
+    unsetenv("GVM_RUN_STACK")
 
 
 cdef inline void format_size(char* text, size_t room, uint64_t size) noexcept nogil:

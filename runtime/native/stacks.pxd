@@ -23,7 +23,7 @@ cdef struct Stacks:
     size_t size  # Of each.
     # The roots below this have not been written since the last minor collection. They are mapped
     # read-only, so a fault tells when they are, and a call pays nothing to keep track.
-    char* settled
+    char* protected_end
 
 
 cdef inline char* roots_start(Stacks* stacks) noexcept nogil:
@@ -39,7 +39,7 @@ cdef inline bint open_stacks(Stacks* stacks, size_t limit) noexcept nogil:
     stacks.start = <char*>mmap(NULL, 2 * (stacks.size + GUARD_BYTES), PROT_NONE, flags, -1, 0)
     if <void*>stacks.start == MAP_FAILED:
         return False
-    stacks.settled = roots_start(stacks)
+    stacks.protected_end = roots_start(stacks)
     if mprotect(stacks.start + GUARD_BYTES, 2 * stacks.size, PROT_READ | PROT_WRITE):
         return False
     if stacks.size > HUGE_PAGE:
@@ -59,20 +59,20 @@ cdef inline char* grain_below(Stacks* stacks, char* address) noexcept nogil:
     return roots_start(stacks) + ((address - roots_start(stacks)) & ~<size_t>(GRAIN - 1))
 
 
-cdef inline void settle(Stacks* stacks, Value* end) noexcept nogil:
-    """Leaves a margin, so that a stack that merely wavers causes no faults."""
-    if <char*>end - stacks.settled >= 2 * GRAIN:
+cdef inline void protect_roots(Stacks* stacks, Value* end) noexcept nogil:
+    """Leaves a margin, so that a stack that moves to and fro causes no faults."""
+    if <char*>end - stacks.protected_end >= 2 * GRAIN:
         mark = grain_below(stacks, <char*>end - GRAIN)
-        if mprotect(stacks.settled, mark - stacks.settled, PROT_READ) == 0:
-            stacks.settled = mark
+        if mprotect(stacks.protected_end, mark - stacks.protected_end, PROT_READ) == 0:
+            stacks.protected_end = mark
 
 
-cdef inline bint unsettle(Stacks* stacks, char* address) noexcept nogil:
-    """False if the address is not among the settled roots."""
-    if not roots_start(stacks) <= address < stacks.settled:
+cdef inline bint unprotect_roots(Stacks* stacks, char* address) noexcept nogil:
+    """False if the address is not among the protected roots."""
+    if not roots_start(stacks) <= address < stacks.protected_end:
         return False
     cdef char* mark = grain_below(stacks, address)
-    if mprotect(mark, stacks.settled - mark, PROT_READ | PROT_WRITE):
+    if mprotect(mark, stacks.protected_end - mark, PROT_READ | PROT_WRITE):
         return False
-    stacks.settled = mark
+    stacks.protected_end = mark
     return True

@@ -19,7 +19,7 @@ from gvm.runtime.native.signals cimport (
     SIG_BLOCK, SIGNAL_STACK_BYTES, SIGPIPE, block_all_signals, catch_signals, mask,
 )
 from gvm.runtime.native.stacks cimport (
-    GUARD_BYTES, Stacks, is_in_guard, open_stacks, roots_start, settle, unsettle,
+    GUARD_BYTES, Stacks, is_in_guard, open_stacks, protect_roots, roots_start, unprotect_roots,
 )
 from gvm.runtime.native.state cimport Module, Mutator
 from gvm.gc.collector cimport Heap, SlotVisitor
@@ -49,7 +49,7 @@ cdef extern from "<pthread.h>" nogil:
 cdef enum:
     MAIN_UNIT = 0
     EXIT_ACTIONS_UNIT = 1
-    SPARE_WORDS = 1 << 20  # Compiled code is quick, so collections weigh more than on the VM.
+    SPARE_WORDS = 1 << 20  # Collections take a larger share of the time than on the VM.
     MAX_SHOWN_BYTES = 2000
     FAILURE_STATUS = 1
     LIMIT_STATUS = 3
@@ -93,8 +93,8 @@ cdef void walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept 
     visit(heap, &gvm_mutator.deferred)
     visit_all(visit, gvm_runtime.held.slots, gvm_runtime.held.slots + gvm_runtime.held.count)
     if changed_only:
-        visit_all(visit, <Value*>stacks.settled, gvm_mutator.roots)
-        settle(stacks, gvm_mutator.roots)
+        visit_all(visit, <Value*>stacks.protected_end, gvm_mutator.roots)
+        protect_roots(stacks, gvm_mutator.roots)
         gvm_mutator.cells_changed = False
     else:
         visit_all(visit, <Value*>roots_start(stacks), gvm_mutator.roots)
@@ -198,7 +198,7 @@ cdef void on_interrupt(int number) noexcept nogil:
 cdef void on_fault(int number, siginfo_t* fault, void* context) noexcept nogil:
     if is_in_guard(&process.stacks, <char*>fault.si_addr):
         end(STACK_FULL, 0)
-    elif not unsettle(&process.stacks, <char*>fault.si_addr):
+    elif not unprotect_roots(&process.stacks, <char*>fault.si_addr):
         gvm_die_of(number)
 
 
@@ -226,18 +226,11 @@ cdef public int gvm_native_main(
 ) noexcept nogil:
     cdef Settings* settings = &process.settings
     settings[0] = (<const Settings*>defaults)[0]
-    read_settings(settings)
+    read_settings(settings, words)
     process.program = <const Module*>program
     process.reporter = <const Module*>reporter
     process.statistics_path = setting("GVM_STATISTICS")
     gvm_mutator.arguments = gvm_runtime.arguments
-    if setting("GVM_RUN_AS"):  # `gvm run` made these settings for this process alone.
-        words[0] = <char*>setting("GVM_RUN_AS")
-        unsetenv("GVM_RUN_AS")
-        unsetenv("GVM_GC")
-        unsetenv("GVM_GC_STRESS")
-        unsetenv("GVM_MAX_HEAP")
-        unsetenv("GVM_MAX_STACK")
     unsetenv("GVM_STATISTICS")
     if not (
         gvm_system_open(&gvm_runtime, count, <const char**>words)

@@ -69,7 +69,6 @@ cdef extern void gvm_restore_signals(Platform* p) noexcept nogil
 # termination.pyx
 cdef extern void gvm_flush_at_termination(Platform* p) noexcept nogil
 cdef extern void gvm_forget_at_termination(Platform* p) noexcept nogil
-cdef extern bint gvm_is_terminating() noexcept nogil
 # Between these two, a signal does not find the channel half changed.
 cdef extern void gvm_hold_channel(Platform* p, Channel* channel) noexcept nogil
 cdef extern void gvm_release_channel(Platform* p) noexcept nogil

@@ -9,8 +9,8 @@ from posix.resource cimport RLIMIT_NOFILE, getrlimit, rlimit
 from posix.unistd cimport close, write
 
 from gvm.runtime.platform.calls cimport (
-    POLLOUT, WAIT_SLICE_MS, fail_with, gvm_hold_channel, gvm_is_terminating, gvm_offer_output,
-    gvm_release_channel, poll, pollfd,
+    POLLOUT, WAIT_SLICE_MS, fail_with, gvm_hold_channel, gvm_offer_output, gvm_release_channel,
+    poll, pollfd,
 )
 from gvm.runtime.platform.interface cimport (
     BLOCK_BUFFERED, BUFFER_BYTES, LINE_BUFFERED, NO_READER, STANDARD_ERROR, STANDARD_OUTPUT,
@@ -130,7 +130,7 @@ cdef int send(Platform* p, int descriptor, const char* text, size_t* count) noex
     cdef pollfd reader = pollfd(descriptor, POLLOUT, 0)
     cdef ssize_t written
     while count[0]:
-        if p.should_stop(p.owner) or gvm_is_terminating():
+        if p.should_stop(p.owner) or p.terminate != NULL:
             return fail_with(STOPPED)
         written = write_some(p, descriptor, text, count[0])
         if written >= 0:

@@ -90,6 +90,7 @@ cdef struct Platform:
     Platform* following
     Channel* busy_channel
     uint64_t busy_thread
+    void (*terminate)() noexcept nogil  # NULL until a signal has come.
 
 # Copies the words, of which the first names the program. NULL if there is no memory.
 cdef extern Platform* gvm_platform_open(int count, const char** words) noexcept nogil

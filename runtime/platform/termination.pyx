@@ -1,7 +1,8 @@
 """SIGTERM and SIGHUP flush the output of every machine in the process, and then take their course.
 
 The handler does the work itself, so a program dies promptly even inside a C function. It leaves
-that to `gvm_release_channel` only if it has interrupted a change to a channel.
+that to `gvm_release_channel` only if it has interrupted a change to a channel. Each extension
+module links its own copy of this file, so the request travels in the `Platform`.
 """
 
 from libc.signal cimport SIG_DFL, SIGTERM, raise_, signal
@@ -85,23 +86,21 @@ cdef void terminate() noexcept nogil:
 cdef void on_signal(int number) noexcept nogil:
     if exchange(&received, number, SEQUENTIAL):
         return
+    cdef bint must_wait = False
     cdef Platform* p = platforms
     while p != NULL:
-        if p.busy_channel != NULL and p.busy_thread == current_thread():
-            return
+        p.terminate = terminate
+        must_wait |= p.busy_channel != NULL and p.busy_thread == current_thread()
         p = p.following
-    terminate()
-
-
-cdef public bint gvm_is_terminating() noexcept nogil:
-    return received != 0
+    if not must_wait:
+        terminate()
 
 
 cdef public void gvm_hold_channel(Platform* p, Channel* channel) noexcept nogil:
     p.busy_thread = current_thread()
     p.busy_channel = channel
     fence(SEQUENTIAL)
-    if received:
+    if p.terminate != NULL:
         gvm_release_channel(p)
 
 
@@ -109,8 +108,8 @@ cdef public void gvm_release_channel(Platform* p) noexcept nogil:
     fence(SEQUENTIAL)
     p.busy_channel = NULL
     fence(SEQUENTIAL)
-    if received:
-        terminate()
+    if p.terminate != NULL:
+        p.terminate()
 
 
 cdef void catch(int number) noexcept nogil:

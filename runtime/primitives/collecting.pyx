@@ -1,4 +1,4 @@
-"""What the `Gc` structure asks of the heap."""
+"""The primitives of the `Gc` structure: collecting, and the heap's statistics."""
 
 from libc.stdint cimport uint64_t
 from libc.string cimport memset

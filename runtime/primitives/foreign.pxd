@@ -37,7 +37,7 @@ cdef struct Link:
 cdef struct Links:
     Link* buckets[LINK_BUCKETS]
     size_t caller  # The thread that is in C, while ML waits for it; else 0.
-    bint has_failed  # A callback has, so no other may run.
+    bint has_failed  # A callback has failed, so no other may run.
     Status failure
 
 # Calls with the ML argument in `rt.arguments[1]`. Gives the ML result, or FAILED.

@@ -282,3 +282,22 @@ def test_a_program_is_read_whole_from_a_descriptor_that_does_not_block():
 def write_and_close(descriptor, text):
     with open(descriptor, "w") as file:
         file.write(text)
+
+
+def test_termination_ends_a_session_s_last_flush_to_a_stalled_reader(tmp_path):
+    os.mkfifo(tmp_path / "fifo")
+    reader = os.open(tmp_path / "fifo", os.O_RDONLY | os.O_NONBLOCK)
+    text = """let val out = TextIO.openOut "fifo"
+              in fn () => TextIO.output (out, CharVector.tabulate (60000, fn _ => #"x")) end"""
+    script = f"import gvm; put = gvm.Session().eval({text!r}); put(); print(flush=True); put()"
+    command = [COMMAND[0], "-c", script]
+    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
+        try:
+            read_until(process.stdout.fileno(), b"\n")
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.2)
+            process.terminate()
+            assert process.wait(PATIENCE) == -signal.SIGTERM
+        finally:
+            process.kill()
+            os.close(reader)

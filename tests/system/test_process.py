@@ -241,3 +241,13 @@ def test_default_limits_follow_the_control_groups_around_the_process(groups, lim
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{text}\n")
     assert available_memory(str(tmp_path)) == 1 << 20
+
+
+def test_a_native_run_sees_the_user_s_variables_and_none_of_gvm_s():
+    text = 'List.filter (String.isPrefix "GVM_") (Posix.ProcEnv.environ ())'
+    seen = [
+        gvm("run", backend, "-e", text, env={"GVM_GC": "cheney"}).out
+        for backend in ("--backend=vm", "--backend=c")
+    ]
+    assert seen[0] == seen[1]
+    assert "GVM_GC=cheney" in seen[0]
