@@ -82,6 +82,8 @@ class _Program(Expressions):
 
     def look_alike(self, cases):
         """Dropping or adding a constructor renumbers the others, or changes their layout."""
+        if self.chance(0.3):
+            return cases[:1]
         kept = cases[:1] + [case for case in cases[1:] if self.chance(0.4)]
         unused = [name for name in _CONSTRUCTORS if name not in dict(kept)]
         if unused and self.chance(0.4):
@@ -209,28 +211,33 @@ class _Program(Expressions):
         return found
 
     def conversion(self, depth):
-        """A function that moves an argument from one constructor to another, and uses of it."""
-        argument = self.pick(self.arguments() or [self.first_order_type()])
+        """Functions that move an argument between two constructors, and uses of them."""
+        firsts = [cases[0][1] for _, cases in self.datatypes.values() if cases[0][1]]
+        argument = self.pick(self.pick([firsts, self.arguments()]) or [self.first_order_type()])
         pairs = list(itertools.permutations(self.carriers(argument), 2))
         namesakes = [(a, b) for a, b in pairs if a != b and _short(a[1]) == _short(b[1])]
-        (source, old), (target, new) = self.pick(self.pick([pairs, namesakes or pairs]))
+        one, other = self.pick(namesakes if namesakes and self.chance(0.7) else pairs)
+        return [self.converter(argument, *ends, depth) for ends in ((one, other), (other, one))]
+
+    def converter(self, argument, start, end, depth):
+        (source, old), (target, new) = start, end
         name, parts = self.fresh("convert"), "x"
         if argument.kind in PRODUCTS and self.chance(0.8):
             parts = argument.gather([self.fresh() for _ in argument.parts])
         is_monomorphic = all(ty in self.datatypes and " " not in ty.kind for ty in (source, target))
         if old and new and is_monomorphic and self.chance(0.3):
-            self.abstract_conversion(name, argument, (source, old), (target, new))
+            self.abstract_conversion(name, argument, start, end)
         else:
             rest = f" | {name} _ = raise Div" * bool(old)
             head = f"fun {name} ({old} {parts} : {source}) : {target}"
             self.texts.append(f"{head} = {new} {parts}{rest}")
         value = self.expression(argument, self.scope, depth - 2)
-        converted = f"({name} ({self.pick(['hidden', 'identity'])} ({old} {value})))"
+        converted = f"({name} ({'hidden' if self.chance(0.75) else 'identity'} ({old} {value})))"
         self.report(f"unwrap (hidden (SOME (hidden {converted})))", target)
         if self.admits_equality(target):
             form = self.pick(["{} = {}", "equal (hidden {}, {})"])
             self.report(form.format(converted, f"({new} {value})"), BOOL)
-        return [(name, Type("fn", (source, target)))]
+        return name, Type("fn", (source, target))
 
     def abstract_conversion(self, name, argument, source, target):
         """In a functor that does not know whether the argument is a record."""

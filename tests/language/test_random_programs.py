@@ -15,7 +15,8 @@ from support import ROOT, program
 @pytest.mark.parametrize(
     "search",
     [
-        "1 300 --backends=vm --verify",
+        "1 300 --backends=vm",
+        "601 650 --backends=vm --verify",
         "301 308 --backends=vm --verify --size=24 --depth=4 --batch=2",
         "401 425 --backends=c",
         "501 550 --backends=lua,luajit,js",
