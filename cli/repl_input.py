@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -46,7 +47,7 @@ class SharedInput:
 
     def _read_more(self) -> bool:
         try:
-            chunk = terminal.read()
+            chunk = terminal.read() if sys.stdin else b""  # It is None if it was closed.
         except OSError as error:
             terminal.report(f"error: cannot read standard input: {error.strerror}")
             raise SystemExit(1) from None

@@ -12,6 +12,15 @@ struct
 
   fun failWith error = raise OSError_.fromNumber error
 
+  (* C would keep only the low bits of a larger number, and so name some other thing. *)
+  fun narrowed (word, most) =
+    let val number = SysWord.toIntX word
+    in if number < ~0x80000000 orelse number > most then failWith (_primitive "EINVAL") else number
+    end
+
+  fun signed word = narrowed (word, 0x7FFFFFFF)
+  fun unsigned word = narrowed (word, 0xFFFFFFFF)
+
   fun call request =
     Host_.retrying (fn () =>
       let val reply as (result, _, _) = _primitive "posix_call" request

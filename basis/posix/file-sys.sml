@@ -3,7 +3,7 @@ struct
   open PosixCalls_
 
   fun fdToWord (FD fd) = SysWord.fromInt fd
-  fun wordToFD word = FD (SysWord.toIntX word)
+  fun wordToFD word = FD (signed word)
 
   (* A file_desc is a bare number. So once a program has taken one from a stream or a socket, the
      owner is kept here, and only the program closes it. *)

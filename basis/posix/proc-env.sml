@@ -3,9 +3,9 @@ struct
   open PosixCalls_
 
   fun uidToWord (Uid number) = SysWord.fromInt number
-  fun wordToUid word = Uid (SysWord.toIntX word)
+  fun wordToUid word = Uid (unsigned word)
   fun gidToWord (Gid number) = SysWord.fromInt number
-  fun wordToGid word = Gid (SysWord.toIntX word)
+  fun wordToGid word = Gid (unsigned word)
 
   fun ask name = result (name, #[], #[])
 

@@ -3,7 +3,7 @@ struct
   open PosixCalls_
   datatype signal = datatype PosixSignal_.signal
 
-  fun wordToPid word = Pid (SysWord.toIntX word)
+  fun wordToPid word = Pid (signed word)
   fun pidToWord (Pid number) = SysWord.fromInt number
 
   fun fork () =

@@ -3,7 +3,7 @@ struct
   datatype signal = Signal of int
 
   fun toWord (Signal number) = SysWord.fromInt number
-  fun fromWord word = Signal (SysWord.toIntX word)
+  fun fromWord word = Signal (PosixCalls_.signed word)
 
   val abrt = Signal (_primitive "SIGABRT")
   val alrm = Signal (_primitive "SIGALRM")

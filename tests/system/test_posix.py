@@ -13,7 +13,7 @@ from gvm import Session, Timeout
 from support import COMMAND, gvm, output_of, run_sml
 
 PROGRAMS = Path(__file__).with_name("programs")
-CHECKS = {"files": 19, "processes": 18, "sockets": 15, "terminal": 5}
+CHECKS = {"files": 20, "processes": 18, "sockets": 15, "terminal": 5}
 FILES = [str(PROGRAMS / f"{name}.sml") for name in ("checks", *CHECKS)]
 
 

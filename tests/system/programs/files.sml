@@ -70,14 +70,17 @@ in
       andalso Io.getfd (wordToFD 0w30) = Io.FD.flags []
       andalso (app Io.close [high, wordToFD 0w30]; fails Error.badf (fn () => Io.close high))
     end)
+  val () = check "too large a number" (fn () => fails Error.inval (fn () => wordToFD 0wx100000001))
   val () = check "descriptions" (fn () =>
     iodToFD (fdToIOD fd) = SOME fd andalso OS.IO.kind (fdToIOD fd) = OS.IO.Kind.file)
   val () = check "a pipe that does not block" (fn () =>
-    let val {infd, outfd} = Io.pipe ()
+    let
+      val {infd, outfd} = Io.pipe ()
+      val large = Word8Array.array (3000000, Byte.charToByte #"x")
     in
       app (fn each => Io.setfl (each, Io.O.nonblock)) [infd, outfd];
       fails Error.again (fn () => readText (infd, 1))
-      andalso writeText (outfd, CharVector.tabulate (3000000, fn _ => #"x")) < 3000000
+      andalso Io.writeArr (outfd, Word8ArraySlice.full large) < Word8Array.length large
       andalso fails Error.again (fn () => writeText (outfd, "y"))
       andalso readText (infd, 2) = "xx"
       andalso fails Error.spipe (fn () => Io.lseek (infd, 0, Io.SEEK_SET))
