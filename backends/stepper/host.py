@@ -29,11 +29,12 @@ class Host(Interpreter):
     def __init__(self, basis: list[typed.Declaration]) -> None:
         super().__init__()
         self.printed = bytearray()
-        self.is_preparing = True
+        self.is_preparing = False  # The Basis may ask the system what it is.
         self._primitives: dict[str, HostValue] = {}
         self._scope = Scope(self.program, 0, TOP_LEVEL)
         for declaration in basis:
             self._scope.declaration(declaration)(self.program.globals)
+        self.is_preparing = True
 
     def is_basis(self, variable: typed.Variable) -> bool:
         return variable.serial in self.program.globals
