@@ -170,10 +170,11 @@ struct
   fun move (dfa, state : state, code) =
     case Array.sub (#moves state, code) of Unknown => discover (dfa, state, code) | known => known
 
-  (* The longest of the leftmost matches. One attempt starts at each place until a match is found,
-     and all advance together. Of those in one state only the earliest goes on, so the time is
-     linear in the input. *)
-  fun search (dfa as {clock, ...} : dfa, isAnchored) getc stream =
+  fun codeOf next = case next of SOME (c, _) => ord c | NONE => endOfInput
+
+  (* One attempt starts at each place until a match is found, and all advance together. Of those in
+     one state only the earliest goes on, so the time is linear in the input. *)
+  fun searchTogether (dfa as {clock, ...} : dfa, getc, first, offset, stream) =
     let
       val (atBegin, elsewhere) = (start (dfa, true), start (dfa, false))
       val best = ref NONE
@@ -181,7 +182,7 @@ struct
       fun loop (attempts, offset, here) =
         let
           val next = getc here
-          val code = case next of SOME (c, _) => ord c | NONE => endOfInput
+          val code = codeOf next
           val now = (clock := !clock + 1; !clock)
           fun advance [] = []
             | advance ((state, origin as (from, first)) :: later) =
@@ -205,7 +206,7 @@ struct
           case next of
             NONE => ()
           | SOME (_, rest) =>
-              if not (isAnchored orelse isSome (!best)) then
+              if not (isSome (!best)) then
                 loop (alive @ [(if isLineEnd (dfa, code) then atBegin else elsewhere,
                                 (offset + 1, rest))],
                       offset + 1, rest)
@@ -213,8 +214,50 @@ struct
               else loop (alive, offset + 1, rest)
         end
     in
-      loop ([(atBegin, (0, stream))], 0, stream);
+      loop ([(first, (offset, stream))], offset, stream);
       !best
+    end
+
+  (* The longest of the leftmost matches. Trying one place after another is quicker, unless failed
+     attempts read the same text again and again. *)
+  fun search (dfa, isAnchored) getc stream =
+    let
+      val (atBegin, elsewhere) = (start (dfa, true), start (dfa, false))
+
+      fun attempt (first, from, pos, wasted) =
+        let
+          fun run (state, read, here, rule, len, rest) =
+            let
+              val next = getc here
+              fun stop (rule, len, rest) =
+                if rule <> noRule then
+                  SOME {rule = rule, from = from, pos = pos, len = len, rest = rest}
+                else if isAnchored then NONE
+                else retry (from, pos, wasted + read)
+            in
+              case (move (dfa, state, codeOf next), next) of
+                (Go (found, target), SOME (_, after)) =>
+                  if found = noRule then run (target, read + 1, after, rule, len, rest)
+                  else run (target, read + 1, after, found, read, here)
+              | (Stop found, _) =>
+                  stop (if found = noRule then (rule, len, rest) else (found, read, here))
+              | _ => stop (rule, len, rest)
+            end
+        in
+          run (first, 0, pos, noRule, 0, pos)
+        end
+
+      and retry (from, pos, wasted) =
+        case getc pos of
+          NONE => NONE
+        | SOME (c, rest) =>
+            let val first = if isLineEnd (dfa, ord c) then atBegin else elsewhere
+            in
+              if wasted > 8 * from + 64 then searchTogether (dfa, getc, first, from + 1, rest)
+              else attempt (first, from + 1, rest, wasted)
+            end
+    in
+      attempt (atBegin, 0, stream, 0)
     end
 end
 

@@ -14,4 +14,5 @@ fun extent (pattern, text) =
   | NONE => say "no match"
 val () = app extent
   [("(a|ab)(c|bcd)", "abcd"), ("(a*)*", "aaa"), ("[[:digit:]]+", "a12"),
-   ("(a|aa)*b", CharVector.tabulate (200, fn _ => #"a"))]
+   ("(a|aa)*b", CharVector.tabulate (200, fn _ => #"a")),
+   ("a*b|aac+", CharVector.tabulate (100000, fn _ => #"a") ^ "ccc")]
