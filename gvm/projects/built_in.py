@@ -41,6 +41,9 @@ _AT_TOP_LEVEL = (
     "smlnj-lib/RegExp/regexp-lib.mlb",
     "smlnj-lib/Controls/controls-lib.mlb",
     "smlnj-lib/HashCons/hash-cons-lib.mlb",
+    "smlnj-lib/Unix/unix-lib.mlb",
+    "smlnj-lib/INet/inet-lib.mlb",
+    "smlnj-lib/UUID/uuid-lib.mlb",
     "cml/cml.mlb",
 )
 LIBRARIES = (
