@@ -295,7 +295,7 @@ struct
             case compare (k, rk) of
               LESS => both (l, k, v, r, trim (rl, low, left), find (rl, k), right)
             | GREATER => both (l, k, v, r, right, find (rr, k), trim (rr, left, high))
-            | EQUAL => both (l, k, v, r, trim (rl, low, left), SOME w, trim (rr, left, high))
+            | EQUAL => both (l, k, v, r, trim (rl, low, leaf), SOME w, trim (rr, leaf, high))
 
   fun unionWith combine ((m, left), (n, right)) =
     let
