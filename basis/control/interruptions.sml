@@ -39,6 +39,11 @@ struct
   fun collectionCount () = _primitive "gc_statistic" 0 + !requests
   fun fullCount () = _primitive "gc_statistic" 1 + !requests
 
+  (* A session calls `recover` after an input that a limit or Ctrl-C has cut short. It undoes what
+     that had begun, such as a scheduler. *)
+  val undoers : (unit -> unit) list ref = ref []
+  fun recover () = (atomic := 1; app (fn undo => undo ()) (!undoers); undoers := []; atomic := 0)
+
   (* From now on `check` runs at each tick. The flag keeps it from being added twice. *)
   fun watch (isWatched, check) =
     if !isWatched then ()

@@ -45,6 +45,7 @@ class Session(BaseSession):
         )
         self._options = options
         self._texts = 0
+        self._must_recover = False  # A limit or Ctrl-C may have stopped a library half-way.
 
     def text(self, text: str | bytes) -> Text:
         """Wrap an input as a source named `<input N>`, with the next number."""
@@ -65,6 +66,9 @@ class Session(BaseSession):
 
     def check(self, request: Request) -> Checked:
         """Type-check a unit. The caller must run it, or drop it, before checking another."""
+        if self._must_recover:
+            large_stack.call(self.engine.release)
+            self._must_recover = self._run_own(pipeline.RECOVER).kind != "finished"
 
         def work() -> Checked:
             self.engine.release()  # What a failed unit left was kept for showing its exception.
@@ -82,6 +86,8 @@ class Session(BaseSession):
         outcome = self.engine.run(unit)
         if outcome.kind == "finished":
             large_stack.call(lambda: self._accept(unit))  # There, Ctrl-C cannot leave it half done.
+        elif outcome.kind in ("heap", "stack", "interrupted"):
+            self._must_recover = bool(self.front.libraries.declarations)
         return outcome
 
     def _accept(self, unit: Checked) -> None:

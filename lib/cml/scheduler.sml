@@ -212,8 +212,8 @@ struct
 
   fun run (main, quantum) =
     let
-      fun stop () =
-        (finish := NONE; Threads_.setTimer NONE; Host_.scheduler := NONE; reset (); leave ())
+      val outer = !Interruptions_.undoers
+      fun stop () = (finish := NONE; Threads_.setTimer NONE; Host_.scheduler := NONE; reset ())
       fun launch caller =
         (finish := SOME (fn status => Threads_.resume (caller, status));
          Threads_.setTimer (SOME (quantum, preempt));
@@ -223,6 +223,7 @@ struct
     in
       enter ();
       reset ();
-      Threads_.suspend launch before stop ()
+      Interruptions_.undoers := stop :: outer;
+      Threads_.suspend launch before (stop (); Interruptions_.undoers := outer; leave ())
     end
 end

@@ -74,6 +74,19 @@ def test_many_threads_and_lost_choices_take_little_memory():
     assert output_of(text, "--max-heap=100M") == "600000"
 
 
+def test_threads_end_with_an_input_that_is_cut_short():
+    lines = """
+        fun deep n = 1 + deep (n + 1);
+        fun old () = (CML.yield (); print "old");
+        RunCML.doit (fn () => (CML.spawn old; ignore (deep 0)), SOME (Time.fromSeconds 60));
+        OS.Process.sleep (Time.fromMilliseconds 1);
+        RunCML.doit (fn () => RunCML.shutdown 7, NONE);
+    """
+    result = gvm("repl", "--max-stack=1M", stdin=lines)
+    assert "stack overflow" in result.err
+    assert result.out.splitlines()[2:] == ["val it = () : unit", "val it = 7 : int"]
+
+
 def test_mltons_path_has_the_whole_library(tmp_path):
     (tmp_path / "a.mlb").write_text("$(SML_LIB)/basis/basis.mlb $(SML_LIB)/cml/cml.mlb a.sml")
     (tmp_path / "a.sml").write_text(

@@ -20,12 +20,13 @@ struct
   (* The work's own handlers do not see `TimeOut`. It is left as by a `throw`. *)
   fun timeLimit time f x =
     let
-      val outer = !limits
+      val (outer, undoers) = (!limits, !Interruptions_.undoers)
       val due = now () + Time_.clampedMicroseconds time handle Overflow => valOf Int.maxInt
-      fun restore () = limits := outer
+      fun restore () = (limits := outer; Interruptions_.undoers := undoers)
       fun attempt caller =
         let fun giveUp () = (restore (); MLton.Cont.throw' (caller, fn () => raise TimeOut))
         in
+          Interruptions_.undoers := restore :: undoers;
           limits := (due, giveUp) :: outer;
           (f x handle failure => (restore (); raise failure)) before restore ()
         end
