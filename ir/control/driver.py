@@ -3,11 +3,13 @@
 A capture unwinds the stack as an exception does. Its *packet* has an integer where an exception has
 its name, and each call that it leaves wraps it in another:
 
-    [0, f]                              the capture, whose function is `f`
-    [1, frame, handler, inner packet]   closures that take the call's result and its exception
+    [0, f]                      the capture, whose function is `f`
+    [1, frame, inner packet]
 
-A call with no handler has 0 for it. At the top level, the driver turns the packets into cells of
-`[frame, handler, next cell]` in front of the rest, applies `f`, and then runs one cell at a time.
+A frame is `[code, handler, live variables...]`. Its code is a closure that takes the call's result
+and the frame. Its handler is 0, or a closure that takes the call's exception. At the top level, the
+driver turns the packets into cells of `[frame, next cell]` in front of the rest, applies `f`, and
+then runs one frame at a time.
 """
 
 from __future__ import annotations
@@ -31,13 +33,33 @@ from gvm.ir.nodes import (
     new_join,
 )
 
+FIRST_SAVED = 2  # The field of a frame.
+
 
 def capture_packet(body: Body, function: Atom) -> Var:
     return append_let(body, BLOCK, [Const(0), function], EXCEPTION_TAG, "").var
 
 
-def frame_packet(body: Body, frame: Atom, handler: Atom, inner: Atom) -> Var:
-    return append_let(body, BLOCK, [Const(1), frame, handler, inner], EXCEPTION_TAG, "").var
+def new_frame(body: Body, parts: list[Atom]) -> Var:
+    return append_let(body, BLOCK, parts, 0, "").var
+
+
+def frame_packet(body: Body, frame: Atom, inner: Atom) -> Var:
+    return append_let(body, BLOCK, [Const(1), frame, inner], EXCEPTION_TAG, "").var
+
+
+def make_saver(count: int) -> Function:
+    """It takes what a call raised, and a frame or else its `count` fields. It gives what to raise.
+
+    Calling it takes far less code than doing the same at each site.
+    """
+    exception, parts = Var("exception"), [Var("") for _ in range(count)]
+    saver = new_function("save_frame", [exception, *parts], 0)
+    is_packet, is_exception = branch_on_packet(saver.body, exception)
+    frame = parts[0] if count == 1 else new_frame(is_packet, list(parts))
+    is_packet.exit = Return(frame_packet(is_packet, frame, exception))
+    is_exception.exit = Return(exception)
+    return saver
 
 
 def branch_on_packet(body: Body, exception: Atom) -> tuple[Body, Body]:
@@ -54,11 +76,11 @@ def make_driver(rest: int, stray: int) -> Function:
     first, bottom = Var("raised"), Var("bottom")
     driver = new_function("run_frames", [first, bottom], 0)
     primitive(driver.body, "ref_set", global_value(driver.body, rest), bottom)
-    raised, unwind, run, returned = (
+    raised, unwind, returned = (
         new_join([Var(name) for name in params.split()])
-        for params in ("exception", "packet cells", "function argument", "result")
+        for params in ("exception", "packet cells", "result")
     )
-    steps = [raised, unwind, run, returned]
+    steps = [raised, unwind, returned]
     for step in steps:
         step.is_loop = True
     driver.body.statements.append(Joins(steps, True))
@@ -70,37 +92,41 @@ def make_driver(rest: int, stray: int) -> Function:
     def set_rest(body: Body, cells: Atom) -> None:
         primitive(body, "ref_set", global_value(body, rest), cells)
 
+    def pop_frame(body: Body, cells: Atom) -> Var:
+        set_rest(body, field(body, cells, 1))
+        return field(body, cells, 0)
+
+    def apply(body: Body, *args: Atom) -> None:
+        applying = call(None, *args)
+        applying.handler = declare(body, [Var("exception")], is_handler=True)
+        applying.handler.body.exit = Jump(raised, list(applying.handler.params))
+        body.statements.append(applying)
+        body.exit = Jump(returned, [applying.var])
+
     (exception,) = raised.params
     cells = get_rest(raised.body)
     is_packet, is_exception = branch_on_packet(raised.body, exception)
     is_packet.exit = Jump(unwind, [exception, cells])
     no_cell, some_cell = branch(is_exception, primitive(is_exception, "is_small", cells))
     no_cell.exit = Raise(exception, None, None)
-    set_rest(some_cell, field(some_cell, cells, 2))
-    handler = field(some_cell, cells, 1)
+    handler = field(some_cell, pop_frame(some_cell, cells), 1)
     unhandled, handled = branch(some_cell, primitive(some_cell, "is_small", handler))
-    unhandled.exit, handled.exit = Jump(raised, [exception]), Jump(run, [handler, exception])
+    unhandled.exit = Jump(raised, [exception])
+    apply(handled, handler, exception)
 
     packet, cells = unwind.params
     is_last = primitive(unwind.body, "identical", field(unwind.body, packet, 0), UNIT)
     last, wrapping = branch(unwind.body, is_last)
     set_rest(last, cells)
-    last.exit = Jump(run, [field(last, packet, 1), cells])
-    parts: list[Atom] = [field(wrapping, packet, 1), field(wrapping, packet, 2), cells]
-    cell = append_let(wrapping, BLOCK, parts, 0, "").var
-    wrapping.exit = Jump(unwind, [field(wrapping, packet, 3), cell])
-
-    running = call(None, *run.params)
-    running.handler = declare(run.body, [Var("exception")], is_handler=True)
-    running.handler.body.exit = Jump(raised, list(running.handler.params))
-    run.body.statements.append(running)
-    run.body.exit = Jump(returned, [running.var])
+    apply(last, field(last, packet, 1), cells)
+    cell = append_let(wrapping, BLOCK, [field(wrapping, packet, 1), cells], 0, "").var
+    wrapping.exit = Jump(unwind, [field(wrapping, packet, 2), cell])
 
     (result,) = returned.params
     cells = get_rest(returned.body)
     no_cell, some_cell = branch(returned.body, primitive(returned.body, "is_small", cells))
-    set_rest(some_cell, field(some_cell, cells, 2))
-    some_cell.exit = Jump(run, [field(some_cell, cells, 0), result])
+    frame = pop_frame(some_cell, cells)
+    apply(some_cell, field(some_cell, frame, 0), result, frame)
     own, other = branch(no_cell, primitive(no_cell, "identical", cells, bottom))
     own.exit = Return(result)
     other.exit = Raise(primitive(other, "ref_get", global_value(other, stray)), None, None)

@@ -1,12 +1,12 @@
 """Writes continuations in plain terms, on the closed IR of a whole program.
 
 Each call that may lead to a capture, a *site*, gets a handler. If what arrives is a capture's
-packet (see driver.py), that saves the live variables in a closure, whose code is a copy of what
+packet (see driver.py), that saves the live variables in a frame, whose code is a copy of what
 follows the call:
 
-    f (a):  x = g ();  x + a        f (a):  x = g () handle p => raise [1, closure (k, a), 0, p]
+    f (a):  x = g ();  x + a        f (a):  x = g () handle e => raise save_frame (e, k, 0, a)
                                             x + a
-                                    k (x, closure):  x + closure.a
+                                    k (x, frame):  x + frame.a
 
 So code that is not capturing runs as it did. A copy ends at the next site, and each join that it
 leads to becomes a function, so the program grows only by a constant factor for each level of loops.
@@ -83,6 +83,7 @@ class _Context:
         self._driver = driver.make_driver(self.rest, self.stray)
         self._driver.symbol = new_symbol()
         self.added: list[Function] = []
+        self._savers: dict[int, Function] = {}
         self.capturers: set[Atom] = set()  # The functions that the primitives give.
         functions = [function for unit in units for function in (*unit.functions, unit.main)]
         calls = Calls[Function | None]([None, *functions])  # None stands for any closure.
@@ -119,6 +120,16 @@ class _Context:
         function.symbol, function.origin = self._new_symbol(), model.origin
         self.added.append(function)
         return function
+
+    def save(self, exception: Var, parts: list[Atom], out: Body) -> None:
+        """Raises `exception` again, with a frame if it is a packet. `parts` are as a saver's."""
+        if len(parts) not in self._savers:
+            saver = self._savers[len(parts)] = driver.make_saver(len(parts))
+            saver.symbol = self._new_symbol()
+            self.added.append(saver)
+        saving = call(self._savers[len(parts)], exception, *parts)
+        out.statements.append(saving)
+        out.exit = Raise(saving.var, None, None)
 
     def lower(self, let: Let, out: Body) -> bool:
         """Writes a primitive on continuations, which stores its operand. False for all else."""
@@ -206,11 +217,12 @@ class _Rewriter:
 
     def entry(self, point: Let | Join, is_closure: bool) -> Function:
         """The function that goes on from a site or a join. It takes the site's result or the join's
-        parameters, and then the saved variables, or a closure of them."""
+        parameters, and then the saved variables, or a frame or closure that holds them."""
         if (point, is_closure) not in self._entries:
             params = [fresh_like(var) for var in _bound_at(point)]
             params += [Var("frame")] if is_closure else map(fresh_like, self.saved(point))
             self._entries[point, is_closure] = self.context.new_function(self.function, params)
+            self._entries[point, is_closure].spread = 2 if isinstance(point, Let) else 0
             self._unwritten.append((point, is_closure))
         return self._entries[point, is_closure]
 
@@ -223,7 +235,7 @@ class _Rewriter:
         out, values = function.body, list(function.params)
         if is_closure:
             frame = values.pop()
-            for index, var in enumerate(saved, 1):
+            for index, var in enumerate(saved, driver.FIRST_SAVED if isinstance(point, Let) else 1):
                 values.append(field(out, frame, index))
                 values[-1].name, values[-1].representation = var.name, var.representation
         if is_closure and isinstance(point, Join):
@@ -314,34 +326,47 @@ class _Copier:
         """False if it has ended `out`."""
         if self._context.is_capture(let):
             packet = driver.capture_packet(out, *self._operands(let.args[1:], out))
-            self._save_frame(let, packet, out)
+            frame = driver.new_frame(out, self._frame_parts(let, out))
+            out.exit = Raise(driver.frame_packet(out, frame, packet), None, None)
             return False
         copy = self._copy(let, out)
         if self._context.lower(copy, out):
             return True
         is_site = let in self._rewriter.liveness.sites
+        if is_site and self._is_partial:
+            frame = driver.new_frame(out, self._frame_parts(let, out))
+            exception, saving = self._catch_packets(copy, out)
+            self._context.save(exception, [frame], saving)
+            out.statements.append(copy)
+            out.exit = TailCall(call(self._rewriter.entry(let, True), copy.var, frame))
+            return False
         if is_site:
-            outer, copy.handler = copy.handler, declare(out, [Var("exception")], is_handler=True)
-            (exception,) = copy.handler.params
-            is_packet, is_exception = driver.branch_on_packet(copy.handler.body, exception)
-            self._save_frame(let, exception, is_packet)
-            is_exception.exit = Raise(exception, outer, None)
+            exception, saving = self._catch_packets(copy, out)
+            self._context.save(exception, self._frame_parts(let, saving), saving)
         elif self._context.calls_c(let):
             self._context.refuse_packets(copy, out)
         out.statements.append(copy)
-        if is_site and self._is_partial:
-            frame = self._closure(let, out)
-            out.exit = TailCall(call(self._rewriter.entry(let, True), copy.var, frame))
-        return not (is_site and self._is_partial)
+        return True
 
-    def _save_frame(self, site: Let, packet: Var, out: Body) -> None:
-        handler = UNIT if site.handler is None else self._closure(site.handler, out)
-        wrapped = driver.frame_packet(out, self._closure(site, out), handler, packet)
-        out.exit = Raise(wrapped, None, None)
+    def _catch_packets(self, site: Let, out: Body) -> tuple[Var, Body]:
+        """Gives what it raises, and the body that gets all that its own handler does not."""
+        own, site.handler = site.handler, declare(out, [Var("exception")], is_handler=True)
+        (exception,) = site.handler.params
+        if own is None:
+            return exception, site.handler.body
+        is_packet, is_exception = driver.branch_on_packet(site.handler.body, exception)
+        is_exception.exit = Raise(exception, own, None)
+        return exception, is_packet
 
-    def _closure(self, point: Let | Join, out: Body) -> Var:
-        saved = self._operands(self._rewriter.saved(point), out)
-        let = append_let(out, CLOSURE, saved, 0, self._rewriter.function.var.name)
+    def _frame_parts(self, site: Let, out: Body) -> list[Atom]:
+        rewriter, handler = self._rewriter, site.handler
+        parts = [self._closure(site, [], out), UNIT, *self._operands(rewriter.saved(site), out)]
+        if handler is not None:
+            parts[1] = self._closure(handler, self._operands(rewriter.saved(handler), out), out)
+        return parts
+
+    def _closure(self, point: Let | Join, captured: list[Atom], out: Body) -> Atom:
+        let = append_let(out, CLOSURE, captured, 0, self._rewriter.function.var.name)
         let.callee = self._rewriter.entry(point, True)
         return let.var
 
