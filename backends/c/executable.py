@@ -75,7 +75,9 @@ def _libraries(settings: Settings) -> list[str]:
 
 def compile_reporter(unit: Program) -> bytes:
     """The object file that shows an uncaught exception's value: the same for every program."""
-    text = Printer(compile_units([unit], Sources({})), Sources({}), "gvm_reporter", "").whole()
+    text = Printer(
+        compile_units([unit], Sources({})), Sources({}), "gvm_reporter", "", "reporter_"
+    ).whole()
     with tempfile.TemporaryDirectory() as folder:
         flags = ["-O1", "-g0", "-fPIC", "-fno-sanitize=all", "-fno-asynchronous-unwind-tables"]
         (output,) = toolchain.compile_files([(text, flags)], Path(folder), print)

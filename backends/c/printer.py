@@ -26,10 +26,15 @@ class Function:
 
 
 class Printer:
-    def __init__(self, module: NativeModule, sources: Sources, name: str, ending: str) -> None:
-        """`name` is that of the C `Module`, and `ending` is C to follow its definition."""
+    def __init__(
+        self, module: NativeModule, sources: Sources, name: str, ending: str, prefix: str = "ml_"
+    ) -> None:
+        """`name` is that of the C `Module`, and `ending` is C to follow its definition.
+
+        Functions start with `prefix`, which must differ between modules that are linked together.
+        """
         self._name = name
-        self._symbols = symbols = Symbols(module, sources)
+        self._symbols = symbols = Symbols(module, sources, prefix)
         self._recipe = Recipe(symbols)
         self._constant_code: dict[Routine, None] = {}
         self.functions: dict[Routine, Function] = {}

@@ -46,7 +46,7 @@ def _padded(items: list[str], spares: list[str]) -> str:
 
 
 class Symbols:
-    def __init__(self, module: NativeModule, sources: Sources) -> None:
+    def __init__(self, module: NativeModule, sources: Sources, prefix: str) -> None:
         self.module = module
         self._sources = sources
         self.extra_count = REGISTER_ARGUMENTS  # Enough for any routine's results.
@@ -56,14 +56,15 @@ class Symbols:
         self.mentioned: dict[Routine, None] = {}
         self.declarations: set[str] = set()
         self._names = {
-            routine: identifier(routine.name, "top_level" if routine.runs_once else "fn", number)
+            routine: prefix
+            + identifier(routine.name, "top_level" if routine.runs_once else "fn", number)
             for number, routine in enumerate(module.low.routines)
         }
         self._cell_indexes = {cell: index for index, cell in enumerate(module.cells)}
 
     def function(self, routine: Routine) -> str:
         self.mentioned[routine] = None
-        return "ml_" + self._names[routine]
+        return self._names[routine]
 
     def primitive(self, step: Step) -> str:
         name = step.operation.name
@@ -125,4 +126,4 @@ class Symbols:
         kind += "__attribute__((cold, noinline)) " * routine.is_cold
         inside = _padded(items, _SPARE_PARAMETERS) if routine.is_uniform else ", ".join(items)
         result = TYPES[routine.results[0].representation]
-        return f"{kind}{result} ml_{self._names[routine]}({inside or 'void'})"
+        return f"{kind}{result} {self._names[routine]}({inside or 'void'})"
