@@ -39,6 +39,7 @@ EXCEPTION_TAG = 1
 # Values of `Let.name` for blocks.
 EXCEPTION_NAME = "exn"
 STRUCTURE_NAME = "structure"
+CLOSURE_NAME = "(closure)"  # For a FIELD of one, which some hosts number differently.
 
 # Starts the `Var.name` of a variable that holds a top-level value in place of its global.
 TOP_LEVEL_PREFIX = "val "

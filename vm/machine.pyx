@@ -309,6 +309,10 @@ cdef class Machine:
                 elif symbol in self.functions:
                     place = labels.frame(labels.origins.get(symbol, -1))
                     functions[self.functions[symbol]] = name, place
+        kinds = {count["kind"] for count in profile["census"] + profile["allocation"]}
+        for kind in kinds - set(self.functions.values()) if self.m.has_captured else ():
+            if not kind & HANDLE:  # A captured frame starts with the call that it waits for.
+                functions[kind] = "continuation", self.blamed(kind)[0]
         owners = {count["owner"] for count in profile["census"] + profile["allocation"]}
         profile["ops"] = {owner: self.blamed(owner) for owner in owners if owner and not owner & 1}
         return profile

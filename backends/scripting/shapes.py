@@ -13,6 +13,7 @@ from gvm.ir.nodes import (
     BLOCK,
     CALL,
     CLOSURE,
+    CLOSURE_NAME,
     COPY,
     FIELD,
     UNIT,
@@ -50,15 +51,13 @@ class Shaper:
     def reshape(self) -> None:
         bodies = [body for function in self.functions for body in bodies_of(function.body)]
         lets = [let for body in bodies for let in lets_of(body)]
-        closures: set[Atom] = set()
         for let in lets:
             if let.op == CLOSURE and let.callee is not None:
                 if let.callee not in self.entries:
-                    closures.update(let.callee.params[max(let.callee.spread, 1) :])
                     self.entries[let.callee] = self._entry(let.callee)
                 let.callee = self.entries[let.callee]
         for let in lets:
-            if let.op == FIELD and let.args[0] in closures:
+            if let.op == FIELD and let.name == CLOSURE_NAME:
                 let.number -= 1
             elif let.op == CALL and let.callee and self.entries.get(let.callee) is let.callee:
                 count = max(let.callee.spread, 1)

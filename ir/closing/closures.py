@@ -19,6 +19,7 @@ from gvm.ir.nodes import (
     BUILTIN_EXCEPTION,
     CALL,
     CLOSURE,
+    CLOSURE_NAME,
     COPY,
     FIELD,
     GET_GLOBAL,
@@ -100,6 +101,7 @@ class Converter:
         "functions",
         "hoisted",
         "holder",
+        "holder_name",
         "is_incremental",
         "joins",
         "known",
@@ -135,6 +137,7 @@ class Converter:
         self.joins: dict[Join, Join] = {}
         self.source: Function = self.main
         self.holder: Atom = self.main.var
+        self.holder_name: str = ""  # For its fields.
         self.captured: dict[Var, int] = {}  # Their fields in `holder`.
         self.known: dict[Var, Atom] = {}  # What is in a variable already, on this path.
         self.trail: list[Var] = []
@@ -274,6 +277,7 @@ class Converter:
             param = self.known[var] = self.holder = _standing_for(var, Var(""))
             function.params.append(param)
         if environment.holder is not None:
+            self.holder_name = CLOSURE_NAME if environment.is_closure else ""
             for index, var in enumerate(environment.captured):
                 self.captured[var] = index + environment.is_closure
             if len(self.captured) <= _MAX_READ_ON_ENTRY:
@@ -291,7 +295,9 @@ class Converter:
             stub.params.append(Var("closure"))
             args: list[Atom] = list(params)
             for index in range(len(code.environment.passed)):
-                args.append(append_let(stub.body, FIELD, [stub.params[-1]], index + 1, "").var)
+                args.append(
+                    append_let(stub.body, FIELD, [stub.params[-1]], index + 1, CLOSURE_NAME).var
+                )
             call = Let(Var(""), CALL, args, 0, "")
             call.callee, call.effect = code.function, WRITES
             stub.body.exit = TailCall(call)
@@ -321,7 +327,7 @@ class Converter:
         else:
             self.trail.append(var)
         if is_captured:
-            loaded = append_let(out, FIELD, [self.holder], self.captured[var], "").var
+            loaded = append_let(out, FIELD, [self.holder], self.captured[var], self.holder_name).var
             _standing_for(var, loaded)
         else:
             loaded = self._get_global(var, out)

@@ -32,8 +32,8 @@ def primitive(body: Body, name: str, *args: Atom) -> Var:
     return let.var
 
 
-def field(body: Body, block: Atom, index: int) -> Var:
-    return append_let(body, FIELD, [block], index, "").var
+def field(body: Body, block: Atom, index: int, name: str = "") -> Var:
+    return append_let(body, FIELD, [block], index, name).var
 
 
 def global_value(body: Body, symbol: int) -> Var:

@@ -25,6 +25,7 @@ from gvm.ir.nodes import (
     APPLY,
     CALL,
     CLOSURE,
+    CLOSURE_NAME,
     PRIMITIVE,
     SET_GLOBAL,
     UNIT,
@@ -235,8 +236,9 @@ class _Rewriter:
         out, values = function.body, list(function.params)
         if is_closure:
             frame = values.pop()
-            for index, var in enumerate(saved, driver.FIRST_SAVED if isinstance(point, Let) else 1):
-                values.append(field(out, frame, index))
+            first, name = (driver.FIRST_SAVED, "") if isinstance(point, Let) else (1, CLOSURE_NAME)
+            for index, var in enumerate(saved, first):
+                values.append(field(out, frame, index, name))
                 values[-1].name, values[-1].representation = var.name, var.representation
         if is_closure and isinstance(point, Join):
             out.exit = TailCall(call(self.entry(point, False), *values))

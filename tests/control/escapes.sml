@@ -51,5 +51,10 @@ fun mixed (0, x, _) = (pause (); (x, 0w1 : Word64.word))
 val (sum, bits) = mixed (hidden 3, 1.0, 0wx1000000000000001)
 val () = (show (Real.round sum); print (Word64.toString bits ^ "\n"))
 
+(* A closure with many variables reads them only when it needs them, which is after the pause. *)
+fun late [a, b, c, d, e, f, g, h, i, j] = (fn () => (pause (); a + b + c + d + e + f + g + h + i * j))
+  | late _ = raise Empty
+val () = show (hidden (late (hidden [1, 2, 3, 4, 5, 6, 7, 8, 9, 10])) ())
+
 val () = throw (isolate (fn n => show (n + 1))) 41
 val () = print "never\n"

@@ -93,6 +93,12 @@ def test_an_exception_that_leaves_a_thread_ends_the_program(target):
     assert "uncaught exception Div" in result.err
 
 
+def test_a_heap_report_names_captured_frames():
+    text = "fun endless n = callcc (fn _ => 1) + endless (n + 1); endless 0"
+    result = gvm("heap", "--max-heap=8M", "-", stdin=OPEN + text)
+    assert "continuation at <stdin>:1" in result.out + result.err
+
+
 def test_only_a_program_that_names_a_capture_gives_up_local_refs():
     def makes_a_ref(rest):
         text = "fun f g = let val n = ref 0.5 in while g () do n := !n * 2.0; !n end;"

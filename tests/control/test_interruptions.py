@@ -128,6 +128,21 @@ def test_ctrl_c_reaches_a_handler_that_leaves_a_loop_or_a_read(target, tmp_path)
             process.kill()
 
 
+@ON_BOTH
+def test_a_handler_waits_until_a_callback_has_returned(target):
+    text = """
+        type pointer = MLton.Pointer.t
+        val sort = _import "qsort" : int array * int * int * (pointer * pointer -> int) -> unit;
+        val handled = ref false
+        fun spin n = if n = 0 orelse !handled then n else spin (n - 1)
+        fun compare _ = (send usr1; print (Int.toString (spin 100000)); 0)
+        val () = S.setHandler (usr1, S.Handler.handler (fn t => (handled := true; t)))
+        val () = sort (Array.fromList [2, 1], 2, 8, compare)
+        val () = while not (!handled) do ()
+    """
+    assert output_of(PRELUDE + text, *target) == "0"
+
+
 def test_an_exception_from_a_handler_ends_the_program():
     text = "S.setHandler (usr1, S.Handler.simple (fn () => raise Div)); send usr1 handle _ => ();"
     result = run_sml(PRELUDE + text)
