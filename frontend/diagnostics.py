@@ -29,6 +29,34 @@ class Label:
         self.message = message
 
 
+class Fix(str):
+    """A hint that an editor can apply, by putting one of its `choices` in place of some text.
+
+    That is the text of `span`, or else of its diagnostic. In a choice, WHOLE stands for the old
+    text, and ATOM for the same in parentheses if it needs them as an argument.
+    """
+
+    WHOLE = "\1"
+    ATOM = "\2"
+
+    choices: tuple[str, ...] = ()
+    span: Span | None = None
+
+    def replacements(self, span: Span) -> list[str]:
+        old = span.text()
+        is_enclosed = old[:1] + old[-1:] == "()" and ")" not in old[:-1]
+        is_atomic = is_enclosed or old.replace(".", "_").replace("'", "_").isidentifier()
+        is_atomic = is_atomic or old.isdigit()
+        parts = {ord(self.WHOLE): old, ord(self.ATOM): old if is_atomic else f"({old})"}
+        return [choice.translate(parts) for choice in self.choices]
+
+
+def fix(hint: str, *choices: str, span: Span | None = None) -> Fix:
+    made = Fix(hint)
+    made.choices, made.span = choices, span
+    return made
+
+
 class Diagnostic:
     """`span` is None only when no text is to blame, as for a missing file on the command line."""
 

@@ -33,19 +33,24 @@ _RESERVED = ("true", "false", "nil", "::", "ref", "=")
 def look_up(
     scope: Scope, namespace: int, qualifiers: tuple[str, ...], name: str, span: Span
 ) -> Binding:
+    scope.note_use(namespace, qualifiers, name, span)
     if not qualifiers:
-        found = scope.find(namespace, name)
-        if found is None:
-            from gvm.frontend.explaining.names import unbound
-
-            raise unbound(scope, namespace, name, span)
-        if found is UNKNOWN:
-            raise FollowOnError
-        return found
-    owner = look_up(scope, STRUCTURE, (), qualifiers[0], span)
+        return _visible(scope, namespace, name, span)
+    owner = _visible(scope, STRUCTURE, qualifiers[0], span)
     for depth in range(1, len(qualifiers)):
         owner = _member(owner, STRUCTURE, qualifiers, depth, qualifiers[depth], span)
     return _member(owner, namespace, qualifiers, len(qualifiers), name, span)
+
+
+def _visible(scope: Scope, namespace: int, name: str, span: Span) -> Binding:
+    found = scope.find(namespace, name)
+    if found is None:
+        from gvm.frontend.explaining.names import unbound
+
+        raise unbound(scope, namespace, name, span)
+    if found is UNKNOWN:
+        raise FollowOnError
+    return found
 
 
 def _member(

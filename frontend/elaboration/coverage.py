@@ -103,6 +103,14 @@ class Coverage:
                 warnings.append(Diagnostic(WARNING, span, message, topic="sequenceNonUnit"))
         self.clear()
 
+    def all_unmatched(self, match: Rules) -> list[Step]:
+        """Every kind of value that it leaves out, the most general last."""
+        search = _Search(match, self.types, False)
+        gaps: list[Step] = []
+        search.gaps = gaps
+        search.run()
+        return gaps[::-1]
+
     def _is_reported(self, match: Rules, kind: str) -> bool:
         """For an inexhaustive match. A handler is expected to leave exceptions unmatched."""
         usual = "ignore" if kind == "Raise" else ""
@@ -179,6 +187,7 @@ class _Search:
     __slots__ = (
         "branches",
         "budget",
+        "gaps",
         "ignores_other_exceptions",
         "match",
         "reached",
@@ -194,6 +203,7 @@ class _Search:
         self.types = types
         self.reached: list[bool] = [False] * len(match.rules)
         self.unmatched: Step | None = None
+        self.gaps: list[Step] | None = None  # If a list, all that is unmatched goes there instead.
         self.branches: list[_Branch] = []
         self.budget: int = _BUDGET
 
@@ -213,7 +223,9 @@ class _Search:
 
     def _visit(self, branch: _Branch) -> None:
         if not branch.rows:
-            if self.unmatched is None:
+            if self.gaps is not None:
+                self.gaps.append(branch.path)
+            elif self.unmatched is None:
                 self.unmatched = branch.path
             return
         first: _Row = branch.rows[0]

@@ -43,7 +43,6 @@ from gvm.frontend.statics.bindings import (
     TYPE,
     VALUE,
     VARIABLE,
-    TypeDefinition,
     Value,
     declared_at,
 )
@@ -117,7 +116,7 @@ class Declarations:
                 self.scope.leave(mark)
                 self.types.structure_depth, self.types.value_scope = depth, scope
                 self.types.parameters, self.types.quantified = {}, None
-                if _binds_unknown_names(node) or len(self.problems.errors) >= MOST_ERRORS:
+                if binds_unknown_names(node) or len(self.problems.errors) >= MOST_ERRORS:
                     raise FollowOnError from None
                 self._forget(node)
             else:
@@ -179,7 +178,7 @@ class Declarations:
         datatypes = self.datatypes.declare(node.bindings, node.withtypes)
         types = self.scope.bound_since(start, self.unifier.clock).types
         for name, definition in datatypes.items():
-            types[name] = TypeDefinition(definition.parameters, definition.body, {})
+            types[name] = definition.remade(definition.body, {})
         stop = self.scope.enter()
         self.declarations(node.body, output)
         redefined = self.scope.bound_since(stop, self.unifier.clock).types
@@ -419,10 +418,10 @@ class Declarations:
                 variable.link = applied(TypeName(f"_X{count}", 0, equality, 0, span), [])
 
 
-def _binds_unknown_names(node: ast.Declaration) -> bool:
+def binds_unknown_names(node: ast.Declaration) -> bool:
     """If it fails, nothing after it can be judged."""
     if isinstance(node, (ast.Local, ast.Abstype)):
-        return any([_binds_unknown_names(inner) for inner in node.body])  # noqa: C419
+        return any([binds_unknown_names(inner) for inner in node.body])  # noqa: C419
     return isinstance(node, (ast.Open, ast.Replication))
 
 

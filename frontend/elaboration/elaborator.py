@@ -82,7 +82,7 @@ class Elaborator:
         self, environment: Environment, program: ast.Program, annotations: dict[str, str]
     ) -> Unit:
         """(87) to (89). `annotations` are those of an ML Basis file."""
-        parts = _Parts()
+        parts = Parts()
         tree = TreeBuilder(self.serial, self.notes)
         context = Context(Scope(environment), PackageUnifier(self.clock), tree, parts)
         context.pending.coverage.annotations = annotations
@@ -105,7 +105,7 @@ class Elaborator:
         return unit
 
 
-class _Parts(Recursion):
+class Parts(Recursion):
     """Builds the parts of the elaborator, and passes on their calls of higher ones."""
 
     __slots__ = ("modules",)

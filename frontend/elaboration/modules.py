@@ -193,9 +193,15 @@ class Modules:
         else:
             _check_fully_applied(actual.bindings, node.structure)
         match = Match(self.unifier, signature, node.signature.span, subject)
+        matched = self._matched(node, match, actual)
+        if node.opaque:
+            return Structure(renewed(self.unifier, signature).bindings, matched.access)
+        return matched
+
+    def _matched(self, node: ast.Node, match: Match, actual: Structure) -> Structure:
+        """`actual`, cut down to the signature that the phrase `node` requires of it."""
         target = match.check(actual.bindings)
-        code = coerce(self.tree, actual, target, node.span)
-        return Structure(renewed(self.unifier, signature).bindings if node.opaque else target, code)
+        return Structure(target, coerce(self.tree, actual, target, node.span))
 
     def _application(
         self, node: ast.FunctorApplication, output: list[typed.Declaration]
@@ -205,8 +211,8 @@ class Modules:
         actual = self._reusable(node.argument, output)
         _check_fully_applied(actual.bindings, node.argument)
         subject = f"the argument of {quoted(node.functor.span.text())}"
-        target = Match(self.unifier, functor.parameter, node.span, subject).check(actual.bindings)
-        argument = coerce(self.tree, actual, target, node.span)
+        match = Match(self.unifier, functor.parameter, node.span, subject)
+        argument = self._matched(node, match, actual).access
         waiting = len(self.applications)
         result = apply_functor(self.unifier, functor, actual.bindings, self.applications)
         check_size(len(self.applications) - waiting, node.span)
@@ -255,8 +261,8 @@ class Modules:
         declarations: list[typed.Declaration] = []
         actual = self._reusable(node.structure, declarations)
         signature = self.signatures.signature(node.signature)
-        target = Match(self.unifier, signature, node.span, "the structure").check(actual.bindings)
-        code = _scoped(declarations, coerce(self.tree, actual, target, node.span))
+        match = Match(self.unifier, signature, node.span, "the structure")
+        code = _scoped(declarations, self._matched(node, match, actual).access)
         return code, self.types.package(signature, node.signature.span)
 
 

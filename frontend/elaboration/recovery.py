@@ -43,11 +43,11 @@ def _variables(scope: Scope, node: ast.Val | ast.Fun | ast.TopExpression) -> lis
                 names.append(pattern.name)
         elif isinstance(pattern, ast.LayeredPattern):
             names.append(pattern.name.text)
-        pending += _parts(pattern)
+        pending += subpatterns(pattern)
     return names
 
 
-def _parts(pattern: ast.Pattern) -> list[ast.Pattern]:
+def subpatterns(pattern: ast.Pattern) -> list[ast.Pattern]:
     if isinstance(pattern, (ast.TuplePattern, ast.ListPattern, ast.VectorPattern)):
         return pattern.items
     if isinstance(pattern, (ast.AnnotatedPattern, ast.LayeredPattern)):

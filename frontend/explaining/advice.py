@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from gvm.frontend.diagnostics import Fix, fix
 from gvm.frontend.explaining.clashes import Clash, head_of
+from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import BOOL, CHAR, INT, LIST, REAL, REF, STRING, UNIT
 from gvm.frontend.statics.types import ARROW, VARIABLE, Type, TypeName, Variable, is_tuple, resolve
 from gvm.frontend.statics.unification import DIFFERENT, NO_EQUALITY
@@ -19,6 +21,21 @@ _CONVERSIONS = {
     ("char", "string"): 'a character is written `#"a"`',
     ("bool", "int"): "a number is not a truth value; compare it, as in `n <> 0`",
 }
+# The functions that make each of those conversions.
+_CONVERTERS = {
+    ("real", "int"): ["real"],
+    ("int", "real"): ["round", "floor"],
+    ("string", "int"): ["Int.toString"],
+    ("string", "real"): ["Real.toString"],
+    ("string", "bool"): ["Bool.toString"],
+    ("string", "char"): ["str"],
+}
+
+
+def _by_applying(hint: str, functions: list[str], clash: Clash) -> list[str]:
+    """The phrase can be mended only if the clash is at its own type, and not inside it."""
+    choices = [] if clash.path else [f"({function} {Fix.ATOM})" for function in functions]
+    return [fix(hint, *choices)]
 
 
 def advice(clash: Clash) -> list[str]:
@@ -29,7 +46,8 @@ def advice(clash: Clash) -> list[str]:
     expected, found = clash.part(clash.expected), clash.part(clash.actual)
     wanted, given = head_of(expected), head_of(found)
     if (wanted.name, given.name) in _CONVERSIONS and wanted.level == given.level == 0:
-        return [_CONVERSIONS[wanted.name, given.name]]
+        names = (wanted.name, given.name)
+        return _by_applying(_CONVERSIONS[names], _CONVERTERS.get(names, []), clash)
     if wanted.name.startswith("_X") or given.name.startswith("_X"):
         return ["the value restriction left this type open; annotate its `val`, or use `fun`"]
     if wanted.name == given.name and wanted.name:
@@ -41,15 +59,17 @@ def advice(clash: Clash) -> list[str]:
     inner = resolve(found).arguments[-1:]
     if inner and (head_of(inner[0]) is wanted or head_of(inner[0]) is VARIABLE):
         if given is REF:
-            return ["read a reference with `!`, as in `!r`"]
+            return _by_applying("read a reference with `!`, as in `!r`", ["!"], clash)
         if given.name == "option":
             return ["take an option apart with `case ... of SOME x => ... | NONE => ...`"]
     if given is ARROW and wanted is not VARIABLE and not clash.path:
         return ["this is a function; is one of its arguments missing?"]
     if wanted.name == "option" and head_of(resolve(expected).arguments[0]) in (given, VARIABLE):
-        return ["put a value into an option with `SOME`"]
+        return _by_applying("put a value into an option with `SOME`", ["SOME"], clash)
     if wanted is LIST and given is STRING.head:
-        return ["a string is not a list; `explode` gives its characters"]
+        return _by_applying(
+            "a string is not a list; `explode` gives its characters", ["explode"], clash
+        )
     abstract = [head for head in (wanted, given) if _is_abstract(head)]
     if len(abstract) == 1 and VARIABLE not in (wanted, given):
         structure, _, name = abstract[0].name.rpartition(".")
@@ -96,28 +116,31 @@ def curried_count(function: Type) -> int:
     return count
 
 
-def on_operator(name: str, clash: Clash, left: Type, right: Type) -> list[str]:
+def on_operator(name: str, span: Span, clash: Clash, left: Type, right: Type) -> list[str]:
     heads = (head_of(left), head_of(right))
     if name == "+" and STRING.head in heads and INT.head not in heads:
-        return ["join strings with `^`"]
+        return [fix("join strings with `^`", "^", span=span)]
     if name in ("+", "^") and heads[0] is LIST:
-        return ["join lists with `@`"]
+        return [fix("join lists with `@`", "@", span=span)]
     if name == "/" and REAL.head not in heads and INT.head in heads:
-        return ["`/` divides reals; divide integers with `div`"]
+        return [fix("`/` divides reals; divide integers with `div`", "div", span=span)]
     if name == "div" and REAL.head in heads:
-        return ["`div` divides integers; divide reals with `/`"]
+        return [fix("`div` divides integers; divide reals with `/`", "/", span=span)]
     if name == "::" and heads[0] is LIST:
-        return ["`::` puts one item before a list; join two lists with `xs @ ys` or `xs @ [x]`"]
+        hint = "`::` puts one item before a list; join two lists with `xs @ ys` or `xs @ [x]`"
+        return [fix(hint, *["@"] * (heads[1] is LIST), span=span)]
     if name == "::" and heads[1] is not LIST:
-        return ["`::` needs a list on its right, as in `x :: [y]`"]
+        return [fix("`::` needs a list on its right, as in `x :: [y]`", f"[{Fix.WHOLE}]")]
     if name == "@" and (heads[0] is LIST) != (heads[1] is LIST):
-        return ["`@` joins two lists; for one item write `x :: xs` or `xs @ [x]`"]
+        return [
+            fix("`@` joins two lists; for one item write `x :: xs` or `xs @ [x]`", f"[{Fix.WHOLE}]")
+        ]
     if name == "@" and STRING.head in heads:
-        return ["join strings with `^`"]
+        return [fix("join strings with `^`", "^", span=span)]
     if name == ":=" and heads[0] is not REF:
         return ["only a reference can be assigned to; make one with `val r = ref 0`"]
     if name == "=" and heads[0] is REF and heads[1] is not REF:
-        return ["assign with `r := x`, and compare with `!r = x`"]
+        return [fix("assign with `r := x`, and compare with `!r = x`", ":=", span=span)]
     if name in ("<", "<=", ">", ">=") and heads[0] is BOOL.head:
         return ["comparisons do not chain: write `a < b andalso b < c`"]
     if heads in ((UNIT.head, STRING.head), (UNIT.head, CHAR.head)):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import Label, StaticError, error, quoted
+from gvm.frontend.diagnostics import Label, StaticError, error, fix, quoted
 from gvm.frontend.explaining import advice
 from gvm.frontend.explaining.clashes import Clash, head_of
 from gvm.frontend.source import Span
@@ -96,7 +96,11 @@ def _calling_advice(
         return []
     call = head.span.text() if isinstance(head, ast.Identifier) else "f"
     if call == "!" and head_of(clash.actual) is BOOL.head:
-        return ["`!` reads a reference; the opposite of a `bool` is `not b`"]
+        return [
+            fix(
+                "`!` reads a reference; the opposite of a `bool` is `not b`", "not ", span=head.span
+            )
+        ]
     if advice.is_pair_or_more(clash.expected) and not advice.is_pair_or_more(clash.actual):
         parts = ", ".join(_LETTERS[: head_of(clash.expected).arity])
         return [f"`{call}` takes its arguments as one tuple: write `{call} ({parts})`"]
@@ -104,13 +108,19 @@ def _calling_advice(
         advice.curried_count(function)
     ):
         parts = " ".join(_LETTERS[: given + len(argument.items)])
-        return [f"`{call}` is curried, so takes its arguments one by one: write `{call} {parts}`"]
+        hint = f"`{call}` is curried, so takes its arguments one by one: write `{call} {parts}`"
+        return [fix(hint, " ".join(map(_as_argument, argument.items)))]
     if head_of(clash.actual) is ARROW and isinstance(argument, ast.Identifier):
         inner = argument.span.text()
         return [
             f"`{inner}` is passed as a function; to pass its result, write `{call} ({inner} x)`"
         ]
     return []
+
+
+def _as_argument(node: ast.Expr) -> str:
+    is_atomic = isinstance(node, (ast.Identifier, ast.Literal, ast.Tuple, ast.List, ast.Record))
+    return node.span.text() if is_atomic else f"({node.span.text()})"
 
 
 def _wrong_operands(
@@ -125,10 +135,10 @@ def _wrong_operands(
         return clash.error(node.span, f"`{name}` cannot take these operands", _present([declared]))
     is_right = clash.narrow()
     operand = node.right if is_right else node.left
-    hints = advice.on_operator(name, clash, left, right)
+    hints = advice.on_operator(name, node.operator.span, clash, left, right)
     is_function = head_of(left) is ARROW and head_of(right) is not ARROW
     if name == "-" and is_function and node.operator.span.end == node.right.span.start:
-        hints = [_NEGATION]
+        hints = [fix(_NEGATION, "~", span=node.operator.span)]
     cause = clash.origin(clash.expected, node.span) or declared
     is_generic = operator is not None and operator.type.level == GENERIC
     if is_right and is_generic and cause is None and clash.fault == DIFFERENT:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from gvm.frontend import typed
-from gvm.frontend.diagnostics import WARNING, Diagnostic, Label, quoted
+from gvm.frontend.diagnostics import WARNING, Diagnostic, Fix, Label, fix, quoted
 from gvm.frontend.explaining.spelling import nearest
 from gvm.frontend.source import Span
 
@@ -13,10 +13,14 @@ _RULES_SEARCHED = 50
 def note_swallowing(diagnostic: Diagnostic, inner: Span) -> None:
     """`inner` is a match that ends a rule of another, with no parentheses around it."""
     diagnostic.labels.append(Label(inner.first_word(), "the rule belongs to this inner match"))
-    diagnostic.hints.append(
+    hint = (
         "an inner match takes all the rules after it; if this one is meant for the outer match, "
         "put the inner in parentheses"
     )
+    data = inner.source.data
+    bar = data.rfind(b"|", inner.start, diagnostic.span.start if diagnostic.span else 0)
+    own = Span(inner.source, inner.start, len(data[:bar].rstrip()))
+    diagnostic.hints.append(fix(hint, f"({Fix.WHOLE})", span=own) if bar >= 0 else hint)
 
 
 def redundancy(
@@ -59,7 +63,7 @@ def misspelling(name: str, span: Span, constructors: list[str]) -> list[Diagnost
     if name in constructors:
         hint = f"the constructor {quoted(name)} is not in scope; put its structure's name first"
     elif meant := nearest(name, constructors):
-        hint = f"did you mean the constructor {quoted(meant)}?"
+        hint = fix(f"did you mean the constructor {quoted(meant)}?", meant)
     else:
         return []
     message = f"{quoted(name)} is not a constructor, so it is a variable that matches anything"

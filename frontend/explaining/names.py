@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend.diagnostics import UNBOUND, Label, StaticError, error, quoted
+from gvm.frontend.diagnostics import UNBOUND, Label, StaticError, error, fix, quoted
 from gvm.frontend.explaining import other_compilers
 from gvm.frontend.explaining.spelling import nearest
 from gvm.frontend.source import Span
@@ -14,24 +14,24 @@ from gvm.frontend.syntax.hints import COMMENT
 
 # What other languages call things.
 _FOREIGN = {
-    "==": "equality is written `=`",
-    "!=": "inequality is written `<>`",
-    "/=": "inequality is written `<>`",
-    "&&": "write `andalso`",
-    "&": "write `andalso`",
-    "||": "write `orelse`",
-    "or": "write `orelse`",
-    "%": "the remainder is written `mod`",
-    "++": "join lists with `@`, and strings with `^`",
+    "==": fix("equality is written `=`", "="),
+    "!=": fix("inequality is written `<>`", "<>"),
+    "/=": fix("inequality is written `<>`", "<>"),
+    "&&": fix("write `andalso`", "andalso"),
+    "&": fix("write `andalso`", "andalso"),
+    "||": fix("write `orelse`", "orelse"),
+    "or": fix("write `orelse`", "orelse"),
+    "%": fix("the remainder is written `mod`", "mod"),
+    "++": fix("join lists with `@`, and strings with `^`", "@", "^"),
     "**": "raise a real to a power with `Math.pow (x, y)`",
-    "<-": "assign to a reference with `:=`",
+    "<-": fix("assign to a reference with `:=`", ":="),
     "+=": "write `r := !r + n`, where `r` is a reference",
     "//": f"{COMMENT}, and integers are divided with `div`",
     "/*": COMMENT,
     "--": COMMENT,
-    "fst": "take a tuple's first part with `#1`, or with a pattern",
-    "snd": "take a tuple's second part with `#2`, or with a pattern",
-    "return": "a function gives the value of its body, so leave `return` out",
+    "fst": fix("take a tuple's first part with `#1`, or with a pattern", "#1"),
+    "snd": fix("take a tuple's second part with `#2`, or with a pattern", "#2"),
+    "return": fix("a function gives the value of its body, so leave `return` out", ""),
     "match": "write `case value of pattern => result | ...`",
     "function": "declare a function with `fun`, or write one in place with `fn`",
     "def": "declare a function with `fun`",
@@ -42,7 +42,7 @@ _FOREIGN = {
 _FOREIGN_TYPES = {"float": "real", "double": "real", "boolean": "bool", "integer": "int"}
 _FOREIGN_TYPES |= {"str": "string", "void": "unit"}
 _LIKELY_OWNERS = ("List", "String", "Char", "Math", "Option", "Int", "Real", "ListPair", "TextIO")
-_DECLARERS = (b"fun|val|exception", b"type|datatype", b"structure", b"signature", b"functor")
+_DECLARERS = (b"fun|val|exception", b"type|datatype", *[each.encode() for each in NAMESPACES[2:]])
 _MOST_OWNERS = 3
 _WITHTYPE = "`datatype ... withtype ...`"
 
@@ -64,7 +64,7 @@ def unbound(scope: Scope, namespace: int, name: str, span: Span) -> StaticError:
     if not hints:
         meant = _qualified(scope, namespace, name) if namespace <= TYPE else []
         meant += [near] if near else []
-        hints = [f"did you mean {' or '.join(map(quoted, meant))}?"] if meant else []
+        hints = [_did_you_mean(meant, span, name, span.text().find(name))] if meant else []
     failure = error(span, f"unbound {NAMESPACES[namespace]} {quoted(name)}", labels, hints)
     failure.diagnostic.topic = UNBOUND
     return failure
@@ -75,11 +75,18 @@ def no_member(
 ) -> StaticError:
     message = f"{quoted('.'.join(path))} has no {NAMESPACES[namespace]} {quoted(name)}"
     near = nearest(name, list(owner.bindings.tables[namespace]))
+    offset = span.text().find(name, len(".".join(path)))
     failure = other_compilers.absent_member(owner, path, namespace, name, span) or error(
-        span, message, hints=[f"did you mean {quoted(near)}?"] if near else []
+        span, message, hints=[_did_you_mean([near], span, name, offset)] if near else []
     )
     failure.diagnostic.topic = UNBOUND
     return failure
+
+
+def _did_you_mean(meant: list[str], phrase: Span, name: str, offset: int) -> str:
+    """The name is at `offset` in the phrase, which may have qualifiers and parentheses too."""
+    span = Span(phrase.source, phrase.start + offset, phrase.start + offset + len(name))
+    return fix(f"did you mean {' or '.join(map(quoted, meant))}?", *meant, span=span)
 
 
 def on_curried_fn(name: str, span: Span) -> list[str]:
@@ -101,15 +108,17 @@ def _dotted_value(scope: Scope, name: str, span: Span) -> list[str]:
     hint = f"{quoted(name)} is a value; select a record's field with {quoted(f'#{member} {name}')}"
     if isinstance(scope.find(VALUE, member), Value):
         hint += f", or apply a function with {quoted(f'{member} {name}')}"
-    return [hint]
+    return [fix(hint, f"(#{member} {name})")]
 
 
 def _later_declaration(namespace: int, name: str, span: Span) -> tuple[list[Label], list[str]]:
     data, word = span.source.data, re.escape(name.encode())
     if namespace == VALUE:
         line = data[span.source.line_start(span.start) : span.start][-200:]
-        if re.search(rb"\bval\s+%b\s*=\s*fn\b" % word, line):
-            return [], ["a `val` cannot see itself; declare a recursive function with `fun`"]
+        if recursive := re.search(rb"\bval\s+%b\s*=\s*fn\b" % word, line):
+            hint = "a `val` cannot see itself; declare a recursive function with `fun`"
+            start = span.start - len(line) + recursive.start()
+            return [], [fix(hint, "val rec", span=Span(span.source, start, start + len("val")))]
     pattern = rb"\b(?:%b)\s+(?:'\w+\s+)?(%b)(?![\w'])" % (_DECLARERS[namespace], word)
     later = re.compile(pattern).search(data, span.end)
     if later is None or len(name) == 1:
@@ -129,9 +138,10 @@ def _later_declaration(namespace: int, name: str, span: Span) -> tuple[list[Labe
 def _glued(name: str, known: list[str]) -> list[str]:
     """Symbols run together into one name, as in `x*~1`."""
     if name[-1] == "-" and name[:-1] in known:
-        return [f"negation is written `~`, after a space: `{name[:-1]} ~1`"]
+        return [fix(f"negation is written `~`, after a space: `{name[:-1]} ~1`", f"{name[:-1]} ~")]
     if name[-1] in "~!" and name[:-1] in known:
-        return [f"symbols in a row make one name; separate them: `{name[:-1]} {name[-1]}`"]
+        apart = f"{name[:-1]} {name[-1]}"
+        return [fix(f"symbols in a row make one name; separate them: `{apart}`", apart)]
     return []
 
 

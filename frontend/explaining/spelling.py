@@ -11,8 +11,10 @@ def nearest(name: str, known: list[str]) -> str:
         return ""
     lower = name.lower()
     best, allowed = "", (len(name) + 1) // 4 if name[0].isalpha() else 0
+    letters = set(lower)
     for other in known:
-        if abs(len(other) - len(name)) <= allowed and other != name:
+        is_near = abs(len(other) - len(name)) <= allowed and other != name
+        if is_near and len(letters.difference(other.lower())) <= allowed:
             distance = _distance(lower, other.lower(), allowed)
             if distance <= allowed:
                 best, allowed = other, distance - 1

@@ -6,6 +6,7 @@ from __future__ import annotations
 from gvm.frontend import typed
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import ARRAY2, BUILTIN_NAMES
+from gvm.frontend.statics.symbols import Symbol
 from gvm.frontend.statics.types import (
     ARROW,
     GENERIC,
@@ -48,7 +49,10 @@ NO_ACCESS = typed.Expr()
 
 
 class Binding:
-    __slots__ = ()
+    __slots__ = ("symbol",)
+
+    def __init__(self) -> None:
+        self.symbol: Symbol | None = None
 
 
 class Value(Binding):
@@ -61,6 +65,7 @@ class Value(Binding):
     __slots__ = ("access", "constructor", "instances", "is_proposed", "span", "status", "type")
 
     def __init__(self, type: Type, status: int, access: typed.Expr) -> None:
+        self.symbol = None
         self.type = type
         self.status = status
         self.access = access
@@ -71,7 +76,7 @@ class Value(Binding):
 
     def remade(self, type: Type, access: typed.Expr) -> Value:
         value = Value(type, self.status, access)
-        value.span = self.span
+        value.span, value.symbol = self.span, self.symbol
         value.is_proposed = self.is_proposed
         return value
 
@@ -88,9 +93,15 @@ class TypeDefinition(Binding):
     __slots__ = ("body", "constructors", "parameters")
 
     def __init__(self, parameters: list[Type], body: Type, constructors: dict[str, Value]) -> None:
+        self.symbol = None
         self.parameters = parameters
         self.body = body
         self.constructors = constructors
+
+    def remade(self, body: Type, constructors: dict[str, Value]) -> TypeDefinition:
+        definition = TypeDefinition(self.parameters, body, constructors)
+        definition.symbol = self.symbol
+        return definition
 
     def type_name(self) -> TypeName | None:
         """The name that this function merely applies to its parameters, if there is one."""
@@ -168,8 +179,14 @@ class Structure(Binding):
     __slots__ = ("access", "bindings")
 
     def __init__(self, bindings: Bindings, access: typed.Expr) -> None:
+        self.symbol = None
         self.bindings = bindings
         self.access = access
+
+    def remade(self, bindings: Bindings, access: typed.Expr) -> Structure:
+        structure = Structure(bindings, access)
+        structure.symbol = self.symbol
+        return structure
 
     def value(self, name: str) -> Value | None:
         """The member, with an `access` that is good wherever this structure's is."""
@@ -186,7 +203,8 @@ class Structure(Binding):
         if member is None or self.access is NO_ACCESS:
             return member
         layout: Layout = self.bindings.slots()
-        return Structure(member.bindings, typed.Select(self.access, layout.structures[name], name))
+        access = typed.Select(self.access, layout.structures[name], name)
+        return member.remade(member.bindings, access)
 
     def functor(self, name: str) -> Functor | None:
         member: Functor | None = self.bindings.functors.get(name)
@@ -209,6 +227,7 @@ class Signature(Binding):
     __slots__ = ("after", "bindings", "name", "until")
 
     def __init__(self, bindings: Bindings, after: int, until: int, name: str) -> None:
+        self.symbol = None
         self.bindings = bindings
         self.after = after
         self.until = until
@@ -245,6 +264,7 @@ class Functor(Binding):
     def __init__(
         self, parameter: Signature, result: Signature, access: typed.Expr, parameter_name: str
     ) -> None:
+        self.symbol = None
         self.parameter_name = parameter_name  # Empty for `functor F (specs)`.
         self.parameter = parameter
         self.result = result
@@ -255,7 +275,7 @@ class Functor(Binding):
     def reached_by(self, access: typed.Expr) -> Functor:
         functor = Functor(self.parameter, self.result, access, self.parameter_name)
         functor.applications = self.applications
-        functor.stamp = self.stamp
+        functor.stamp, functor.symbol = self.stamp, self.symbol
         return functor
 
 

@@ -18,7 +18,6 @@ from gvm.frontend.statics.bindings import (
     Functor,
     PackageName,
     Signature,
-    Structure,
     TypeDefinition,
     Value,
     constructor_value,
@@ -138,7 +137,8 @@ class Realisation:
         for name, value in original.values.items():
             copy.values[name] = self.value(value)
         for name, structure in original.structures.items():
-            copy.structures[name] = Structure(self.bindings(structure.bindings), structure.access)
+            members = self.bindings(structure.bindings)
+            copy.structures[name] = structure.remade(members, structure.access)
         for name, functor in original.functors.items():
             copy.functors[name] = self.functor(functor)
         copy.layout = original.slots()
@@ -158,7 +158,7 @@ class Realisation:
         bindings = inner.bindings(original.result.bindings)
         result = Signature(bindings, parameter.after, self.unifier.clock, "")
         copy = Functor(parameter, result, original.access, original.parameter_name)
-        copy.applications = applications
+        copy.applications, copy.symbol = applications, original.symbol
         if original.stamp is not None and self._given_functor(original.stamp) is None:
             copy.stamp = self._stamp(original.stamp)
         self.reserved_level = reserved
@@ -191,7 +191,7 @@ class Realisation:
         if body is original.body and not original.constructors:
             return original
         constructors = {name: self.value(value) for name, value in original.constructors.items()}
-        return TypeDefinition(original.parameters, body, constructors)
+        return original.remade(body, constructors)
 
     def value(self, original: Value) -> Value:
         scheme: Type = self.type(original.type)
@@ -205,7 +205,9 @@ class Realisation:
             known = typed.Constructor(
                 known.name, known.type_name, known.tag, fields, known.siblings
             )
-        return declared_at(original.span, constructor_value(scheme, known))
+        copy = declared_at(original.span, constructor_value(scheme, known))
+        copy.symbol = original.symbol
+        return copy
 
     def type(self, original: Type) -> Type:
         if original.level <= self.after:

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import (
     FUNCTOR,
     NAMESPACES,
@@ -131,10 +132,16 @@ class Scope:
         change: Change | None = table.get(name)
         if change is not None:
             return change.binding
-        found: Binding | None = self.outer.find(namespace, name)
+        found: Binding | None = self.find_outside(namespace, name)
         if found is not None:
             table[name] = Change(namespace, name, found, None)
         return found
+
+    def find_outside(self, namespace: int, name: str) -> Binding | None:
+        return self.outer.find(namespace, name)
+
+    def note_use(self, namespace: int, qualifiers: tuple[str, ...], name: str, span: Span) -> None:
+        """A name of the program is about to be looked up. Only an editor's scope cares."""
 
     def names(self, namespace: int) -> list[str]:
         return [*self.visible[namespace], *self.outer.names(namespace)]

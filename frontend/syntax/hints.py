@@ -6,7 +6,7 @@ names of the tokens that could have stood there.
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import quoted
+from gvm.frontend.diagnostics import Fix, fix, quoted
 from gvm.frontend.source import Source
 from gvm.frontend.syntax import tokens
 from gvm.frontend.syntax.tokens import Tokens
@@ -50,7 +50,7 @@ def on_foreign_syntax(found: str, behind: list[str], ahead: list[str], expected:
     if found == "{" and last == "fun" and "=" in expected:
         return "a function's body is an expression after `=`, with no braces"
     if found == ":" and {"=", "}"} <= expected and "->" not in expected:
-        return "a record's field is written `label = value`"
+        return fix("a record's field is written `label = value`", "=")
     if behind[-2:] == [":", "["] and "sig" in expected:
         return "put an item before a list with `::`; the type of a list is written `int list`"
     return ""
@@ -60,7 +60,7 @@ def from_context(found: str, behind: list[str], ahead: list[str], expected: set[
     keywords = [word for word in behind if word.isalpha() and word in tokens.RESERVED]
     last = "".join(keywords[-1:])
     if found == "and" and "andalso" in expected:
-        return AND
+        return fix(AND, "andalso")
     if found != "and" and "and" in keywords and "=" in expected and "andalso" not in expected:
         since = behind[len(behind) - behind[::-1].index("and") :]
         if last == "and" and "=" not in since and found != "=>":
@@ -73,11 +73,12 @@ def from_context(found: str, behind: list[str], ahead: list[str], expected: set[
                 "put a `case`, `fn` or `handle` inside a clause in parentheses"
             )
     if found == "=>" and "=" in expected and "fun" in keywords and "andalso" not in expected:
-        return "a clause of `fun` is written `name argument = value`; `=>` is for `fn` and `case`"
+        hint = "a clause of `fun` is written `name argument = value`; `=>` is for `fn` and `case`"
+        return fix(hint, "=")
     if (found == "-" and "andalso" not in expected and expected & {"let", "_"}) or behind[-1:] == [
         "=-"
     ]:
-        return "negation is written `~`, as in `~1`"
+        return fix("negation is written `~`, as in `~1`", *["~"] * (found == "-"))
     if found == "with" and "of" in expected:
         return "write `case value of pattern => result | ...`"
     if found == "=>" and "andalso" in expected:
@@ -87,7 +88,7 @@ def from_context(found: str, behind: list[str], ahead: list[str], expected: set[
     if behind[-1:] == ["let"] and (found == "rec" or ahead[:1] == ["="]):
         return "write `let val x = ... in ... end`, with `val` or `fun` before each declaration"
     if found == ";" and "]" in expected:
-        return "the items of a list are separated by `,`"
+        return fix("the items of a list are separated by `,`", ",")
     return ""
 
 
@@ -95,11 +96,14 @@ def from_token(kind: int, found: str, previous: str, expected: set[str]) -> str:
     if found in _OPEN_ENDED and "let" in expected:
         return f"as an operand or argument, this `{found}` expression needs parentheses"
     if kind in (tokens.INFIX_ID, tokens.STAR) and "op" in expected:
-        return f"{quoted(found)} is infix; to use it alone, write {quoted('op ' + found)}"
+        return fix(
+            f"{quoted(found)} is infix; to use it alone, write {quoted('op ' + found)}",
+            f"op {Fix.WHOLE} ",
+        )
     if found == "=" and "=>" in expected:
-        return "a rule is written `pattern => value`"
+        return fix("a rule is written `pattern => value`", "=>")
     if found == "->" and "=>" in expected:
-        return "a rule is `pattern => value`"
+        return fix("a rule is `pattern => value`", "=>")
     if found in ("signature", "funsig") and "val" in expected:
         return f"a {found} can be declared only at the top level"
     if found == "functor" and "val" in expected:
@@ -109,7 +113,7 @@ def from_token(kind: int, found: str, previous: str, expected: set[str]) -> str:
     if kind == tokens.TYPE_VARIABLE and "let" in expected:
         return 'a character is written `#"a"`, and a string `"abc"`'
     if found == "fun" and "eqtype" in expected:
-        return "a signature gives a function's type with `val`"
+        return fix("a signature gives a function's type with `val`", "val")
     if (
         found.isalpha()
         and found in tokens.RESERVED
@@ -117,9 +121,9 @@ def from_token(kind: int, found: str, previous: str, expected: set[str]) -> str:
     ):
         return f"`{found}` is a reserved word"
     if kind == tokens.ID and "val" in expected and "of" in expected:
-        return "the type of a constructor's argument follows `of`"
+        return fix("the type of a constructor's argument follows `of`", f"of {Fix.WHOLE}")
     if kind == tokens.ID and previous == "let":
         return "a declaration begins with a word such as `val` or `fun`"
     if tokens.ID <= kind <= tokens.STRING and "END_OF_TEXT" in expected:
-        return "an expression at the top level needs a `;` before it"
+        return fix("an expression at the top level needs a `;` before it", f"; {Fix.WHOLE}")
     return ""

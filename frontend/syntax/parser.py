@@ -223,12 +223,16 @@ class Parser:
         if found is None:
             return False
         self.position, resumed = found
-        del self.stack[resumed.height :]
-        while self.blocks and self.blocks[-1].token >= resumed.first:
+        self._unwind(resumed.height, resumed.first)
+        return True
+
+    def _unwind(self, height: int, first: int) -> None:
+        """Cut the stack down to `height`, and close the blocks opened since the token `first`."""
+        del self.stack[height:]
+        while self.blocks and self.blocks[-1].token >= first:
             block: Block = self.blocks.pop()
             self.scopes.forget(block.hidden_start, self.scopes.mark())
         self.in_import = False
-        return True
 
     def _is_open_list(self, index: int) -> bool:
         """Is this entry of the stack a sequence of declarations, with no `in` or `end` yet?"""
@@ -389,20 +393,27 @@ class Parser:
         return limit_error(self._span(token, token), message)
 
     def _syntax_error(self, kind: int) -> StaticError:
-        position = self.position
-        expected = {name for other, name in enumerate(NAMES) if self._accepts(other)}
+        position, states = self.position, self._states()
+        expected = {name for other, name in enumerate(NAMES) if states_after(states, other)}
         openers = [self._span(block.token, block.token) for block in self.blocks]
         return syntax_error(
             kind, self._span(position, position), expected, openers, self.tokens, position
         )
 
-    def _accepts(self, kind: int) -> bool:
-        """Whether a token could come next. LALR tables may reduce before they find it cannot."""
-        states = [entry.state for entry in self.stack]
-        while True:
-            move = ord(tables.AUTOMATON[states[-1] * tables.WIDTH + kind])
-            if move <= tables.STATES:
-                return move > 0
-            production = _PRODUCTIONS[move - tables.STATES]
-            del states[len(states) - production.length :]
-            states.append(ord(tables.AUTOMATON[states[-1] * tables.WIDTH + production.head]))
+    def _states(self) -> list[int]:
+        return [entry.state for entry in self.stack]
+
+
+def states_after(before: list[int], kind: int) -> list[int]:
+    """The stack once a token is shifted; empty if it cannot come next.
+
+    LALR tables may reduce before they find that it cannot.
+    """
+    states = list(before)
+    while True:
+        move = ord(tables.AUTOMATON[states[-1] * tables.WIDTH + kind])
+        if move <= tables.STATES:
+            return [*states, move] if move else []
+        production = _PRODUCTIONS[move - tables.STATES]
+        del states[len(states) - production.length :]
+        states.append(ord(tables.AUTOMATON[states[-1] * tables.WIDTH + production.head]))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import ERROR, Diagnostic, Label, StaticError, error, quoted
+from gvm.frontend.diagnostics import ERROR, Diagnostic, Label, StaticError, error, fix, quoted
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import tokens
 from gvm.frontend.syntax.tokens import Tokens
@@ -38,6 +38,8 @@ def syntax_error(
         return error(span, f"syntax error: this {quoted(found)} has nothing to close")
     wanted = _describe(expected)
     labels = []
+    previous_end = text.ends[position - 1] if position else 0
+    gap = Span(span.source, previous_end, previous_end)  # Where a missing word would go.
     behind = text.texts[max(0, position - _LOOK_BACK) : position]
     ahead = text.texts[position + 1 : position + 3]
     hint = (
@@ -49,7 +51,7 @@ def syntax_error(
         opener = _unclosed_by_indentation(span.source, text, position, opener) or opener
         if not hint:
             labels.append(Label(opener, f"this {quoted(opener.text())} is still open"))
-        starts_line = span.start - span.source.line_start(span.start) <= _margin(
+        starts_line = span.start - span.source.line_start(span.start) <= margin(
             span.source, span.start
         )
         ends_block = (is_closer or kind == tokens.IN) and behind[-1] not in ";,"
@@ -58,12 +60,17 @@ def syntax_error(
             or ends_block
             or (found in _TOP_WORDS and starts_line and "eqtype" not in expected)
         ):
-            hint = hint or f"close the {quoted(opener.text())} with `{closer}`"
+            closing = " end" if closer == "end" else closer
+            hint = hint or fix(
+                f"close the {quoted(opener.text())} with `{closer}`", closing, span=gap
+            )
     if hint == hints.AND and found != "and":
         labels.append(Label(_latest("and", span.source, text, position), "this `and`"))
     if "else" in expected:
         labels.append(Label(_latest("if", span.source, text, position), "this `if` is unfinished"))
-        hint = hint or "every `if` needs an `else`; write `else ()` to do nothing"
+        hint = hint or fix(
+            "every `if` needs an `else`; write `else ()` to do nothing", " else ()", span=gap
+        )
     if not found:
         message = f"syntax error: expected {wanted}, but the text ends here"
         return incomplete(span, message, labels, [hint] if hint else [])
@@ -84,7 +91,7 @@ def _unclosed_by_indentation(
         elif tokens.LAST_OPENER < kind <= tokens.LAST_CLOSER and openers:
             opener = openers.pop()
             if kind == tokens.LAST_CLOSER and (
-                _margin(source, text.starts[index]) < _margin(source, text.starts[opener])
+                margin(source, text.starts[index]) < margin(source, text.starts[opener])
             ):
                 return Span(source, text.starts[opener], text.ends[opener])
     return None
@@ -102,7 +109,7 @@ def _latest(word: str, source: Source, text: Tokens, position: int) -> Span:
     return Span(source, text.starts[position], text.ends[position])
 
 
-def _margin(source: Source, offset: int) -> int:
+def margin(source: Source, offset: int) -> int:
     start = source.line_start(offset)
     line = source.data[start : start + 200].expandtabs()
     return len(line) - len(line.lstrip(b" "))

@@ -13,7 +13,7 @@ from gvm.frontend.source import Source
 from gvm.frontend.syntax.tokens import Tokens
 
 _BLOCK_WORDS = ("let", "local", "struct", "sig", "abstype")
-_DECLARING = """
+DECLARING_WORDS = """
     val fun type eqtype datatype abstype exception open local infix infixr nonfix
     structure signature functor include sharing
 """
@@ -40,12 +40,12 @@ def find_restart(
 
     `blocks` is the number that are open at `position`. The token may not precede `earliest`.
     """
-    declaring = set(_DECLARING.split())
-    columns = [(each, _column(source, text, each.first)) for each in lists[-_MOST_LISTS:]]
+    declaring = set(DECLARING_WORDS.split())
+    columns = [(each, column_of(source, text, each.first)) for each in lists[-_MOST_LISTS:]]
     for index in range(position, len(text.kinds)):
         word = text.texts[index]
-        if word in declaring and index >= earliest and _starts_line(source, text, index):
-            here = _column(source, text, index)
+        if word in declaring and index >= earliest and starts_line(source, text, index):
+            here = column_of(source, text, index)
             for each, column in reversed(columns):
                 if each.blocks == blocks and column == here and index > each.first:
                     return index, each
@@ -55,10 +55,10 @@ def find_restart(
     return None
 
 
-def _starts_line(source: Source, text: Tokens, index: int) -> bool:
+def starts_line(source: Source, text: Tokens, index: int) -> bool:
     return index > 0 and b"\n" in source.data[text.ends[index - 1] : text.starts[index]]
 
 
-def _column(source: Source, text: Tokens, index: int) -> int:
+def column_of(source: Source, text: Tokens, index: int) -> int:
     offset = text.starts[index]
     return len(source.data[source.line_start(offset) : offset].expandtabs())
