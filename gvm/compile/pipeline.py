@@ -83,6 +83,10 @@ class FrontEnd:
         self._redefined: set[str] = set()
         self._public = self._basis.public  # The Basis as the program sees it.
 
+    @property
+    def basis(self) -> Environment:
+        return self._public
+
     def choose_default_types(self, names: list[str]) -> None:
         """Only the first choice counts, and it must come before the program's first unit."""
         if names and not self._elaborator.default_types:

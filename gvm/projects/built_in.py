@@ -142,6 +142,10 @@ class BuiltInLibraries:
         self._parsed: dict[str, list[ast.Declaration]] = {}
         self._elaborated: dict[_Module, Environment] = {}
 
+    def elaborated(self) -> list[Environment]:
+        """What each module that has been named so far binds, in the order of their elaboration."""
+        return list(self._elaborated.values())
+
     def environment(self, *libraries: str) -> Environment:
         def find(namespace: int, name: str) -> Binding | None:
             if namespace not in MODULE_KINDS.values() or name.endswith("_"):

@@ -152,7 +152,7 @@ class _Reader:
         if self._context.surveyed is not None:
             self._context.surveyed.append(member.source)
         elif identity not in self._sources:
-            node = SourceNode(member.source, self._context.basis.fixities)
+            node = SourceNode(member.source, self._context)
             self._sources[identity] = (node, member)
 
     def _add_library(self, member: LibraryMember) -> None:
@@ -188,7 +188,8 @@ class _Reader:
             node.rank, node.siblings = next(descriptions.ranks), declared
             node.whole_imports = whole
             descriptions.inner_structures |= node.references.inner_structures
-            if node.failure is not None or not node.references.declared:
+            is_wanted = self._context.wants_every_source or node.failure is not None
+            if is_wanted or not node.references.declared:
                 self._result.always_run[node] = None
         self._whole_imports = [self._context.basis, *whole]
         cm_graph.link(nodes, self._imported, descriptions.inner_structures)

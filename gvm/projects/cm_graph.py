@@ -8,11 +8,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from gvm.frontend.diagnostics import DeviceError, Label, LimitError, StaticError, error, quoted
+from gvm.frontend.diagnostics import Label, StaticError, error, quoted
 from gvm.frontend.source import Source, Span
-from gvm.frontend.syntax import ast
-from gvm.frontend.syntax.parser import parse
-from gvm.frontend.syntax.references import ModuleName, References
+from gvm.frontend.syntax.references import ModuleName
+from gvm.projects.context import Context
 from gvm.projects.steps import Bundle, Code, Local, Rename, Step, Unparsed
 
 INNER_BASIS_STRUCTURES = ("FileSys", "IO", "Math", "Path", "Process", "StreamIO")
@@ -36,27 +35,19 @@ class Node:
 
 
 class SourceNode(Node):
-    def __init__(self, source: Source, fixities: dict[str, int]) -> None:
+    def __init__(self, source: Source, context: Context) -> None:
         super().__init__(source.name)
         self.source = source
         self.siblings: dict[ModuleName, SourceNode] = {}  # The sources of its description.
         self.whole_imports: list[Step] = []  # The ML Basis files of its description.
-        self.failure: StaticError | None = None
-        self._fixities = fixities
+        self._context = context
         self._passed_on: dict[str, int] = {}
-        self.program = ast.Program([], {})
-        self.references = References([])
-        self.parse(fixities)
+        self.parse(context.basis.fixities)
 
     def parse(self, fixities: dict[str, int]) -> None:
-        try:
-            self.program, self.failure = parse(self.source, fixities), None
-        except (LimitError, DeviceError):
-            raise
-        except StaticError as failure:
-            self.failure = failure
-        else:
-            self.references = References([each for group in self.program.groups for each in group])
+        parsed = self._context.parse(self.source, fixities)
+        self.program, self.failure = parsed.program, parsed.failure
+        self.references = parsed.references()
 
     def prepare(self) -> None:
         if self.bundle.steps:
@@ -67,11 +58,13 @@ class SourceNode(Node):
                 inherited |= needed._passed_on
         self._passed_on = inherited | self.program.fixities
         if any(name.encode() in self.source.data for name in inherited):
-            try:
-                self.program = parse(self.source, self._fixities | inherited)
-            except StaticError:
-                pass  # It uses the name as nonfix, as it may in SML/NJ, where none is inherited.
-        code = Code(self.program, {}) if self.failure is None else Unparsed(self.failure)
+            parsed = self._context.parse(self.source, self._context.basis.fixities | inherited)
+            # If that fails, it uses a name as nonfix, as it may in SML/NJ, where none is inherited.
+            if parsed.failure is None:
+                self.program = parsed.program
+        code: Step = Code(self.program, {})
+        if self.failure is not None:
+            code = Unparsed(self.failure, self.program)
         self.bundle.steps.append(Local([*self.whole_imports, *selections(self.imports)], [code]))
 
 
@@ -105,7 +98,8 @@ def declarations(sources: list[SourceNode]) -> dict[ModuleName, SourceNode]:
                 raise error(span, message, [Label(first, "the other declaration")])
     # For a source that does not parse, a guess keeps its users from reporting unbound names.
     for node in sources:
-        for match in _DECLARATION.finditer(node.source.data) if node.failure else ():
+        is_guessed = node.failure is not None and not node.program.groups
+        for match in _DECLARATION.finditer(node.source.data) if is_guessed else ():
             name = (match[1].decode(), match[2].decode())
             if owners.setdefault(name, node) is node:
                 node.references.declared[name] = Span(node.source, *match.span(2))

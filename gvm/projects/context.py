@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from gvm.frontend.diagnostics import DeviceError, LimitError, StaticError
 from gvm.frontend.statics.environment import EMPTY, Environment
+from gvm.frontend.syntax import ast
+from gvm.frontend.syntax.parser import parse
 from gvm.projects.files import Files
 from gvm.projects.generated import GeneratedSources
 from gvm.projects.steps import BasisLibrary, Bundle
@@ -11,7 +14,24 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.source import Source, Span
+    from gvm.frontend.syntax.references import References
     from gvm.program import CompileOptions
+
+
+class Parsed:
+    """A whole source. After a `failure`, its `program` is empty, or else repaired for an editor."""
+
+    def __init__(self, program: ast.Program, failure: StaticError | None) -> None:
+        self.program = program
+        self.failure = failure
+        self._references: References | None = None
+
+    def references(self) -> References:
+        from gvm.frontend.syntax.references import References
+
+        if self._references is None:
+            self._references = References([each for group in self.program.groups for each in group])
+        return self._references
 
 
 class Context:
@@ -27,6 +47,15 @@ class Context:
         self.basis.fixities = basis_fixities
         self.basis_environment: Environment = EMPTY
         self.surveyed: list[Source] | None = None  # If a list, sources go there unparsed.
+        self.wants_every_source = False  # Even those that no export of a CM description reaches.
+
+    def parse(self, source: Source, fixities: dict[str, int]) -> Parsed:
+        try:
+            return Parsed(parse(source, fixities), None)
+        except (LimitError, DeviceError):
+            raise
+        except StaticError as failure:
+            return Parsed(ast.Program([], {}), failure)
 
     def file(
         self, path: str, asker: Span | None, fixities: dict[str, int], annotations: dict[str, str]

@@ -44,7 +44,7 @@ def elaborate_steps(
     basis: Environment,
     libraries: BuiltInLibraries | None = None,
 ) -> Unit:
-    project = _Project(elaborator, basis, libraries)
+    project = StepElaborator(elaborator, basis, libraries)
     bound = project.sequence(steps, environment)
     if project.failures:
         first, *others = project.failures
@@ -53,7 +53,7 @@ def elaborate_steps(
     return Unit(project.declarations, bound, project.warnings)
 
 
-class _Project:
+class StepElaborator:
     """Its methods return just what their steps bind."""
 
     def __init__(

@@ -120,7 +120,7 @@ class Loader(Context):
         parser, is_successor = None, annotations.get(SUCCESSOR_ML) == "true" or None
         while parser is None or not parser.finished():
             try:
-                parser = parser or Parser(source, fixities, self.privileged, is_successor)
+                parser = parser or self._parser(source, fixities, is_successor)
                 group = [] if parser.finished() else parser.next_group()
             except (LimitError, DeviceError):
                 raise
@@ -143,6 +143,11 @@ class Loader(Context):
             bundle.steps.append(_code(groups, annotations))
         bundle.fixities = parser.scopes.declared_since(0) if parser else {}
         return bundle
+
+    def _parser(
+        self, source: Source, fixities: dict[str, int], is_successor: bool | None
+    ) -> Parser:
+        return Parser(source, fixities, self.privileged, is_successor)
 
     def _obey(
         self, declaration: ast.Declaration, parser: Parser, annotations: dict[str, str]

@@ -35,8 +35,9 @@ class Code(Step):
 class Unparsed(Step):
     """A source with syntax errors. They are reported with the errors of the other files."""
 
-    def __init__(self, failure: StaticError) -> None:
+    def __init__(self, failure: StaticError, repaired: ast.Program | None = None) -> None:
         self.failure = failure
+        self.repaired = repaired  # What an editor's parser made of it.
 
 
 class Local(Step):
