@@ -19,6 +19,7 @@ COMMANDS = {
     "lex": "show the tokens of a program",
     "heap": "run a program, then show what it did with the heap",
     "bench": "compare the collectors on time and memory",
+    "lsp": "serve an editor, by the Language Server Protocol on standard input and output",
 }
 STAGES = ("ast", "types", "ir", "opt", "low", "bytecode")
 WARNING_MODES = ("none", "new", "all", "error")
@@ -67,6 +68,7 @@ OPTIONS = {
     ),
     "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
+    "--stdio": ("", "lsp", "changes nothing; some editors give it"),
     "--no-cache": ("", "run heap", "neither read nor write the cache of compiled programs"),
     "--help": ("", _ALL, "show this help"),
     "--version": ("", _ALL, "show the version"),
@@ -251,12 +253,16 @@ def _check(options: Options) -> None:
     if command in ("repl", "step") and options.lexer != "cpu":
         raise UsageError(f"{command} uses only the cpu lexer")
 
-    needs_input = command not in ("repl", "bench") and "--bench" not in given
+    needs_input = command not in ("repl", "bench", "lsp") and "--bench" not in given
     if command == "step" and options.expression is None:
         raise UsageError("step needs -e EXPR, the expression to reduce")
     if needs_input and not options.files and options.expression is None:
         raise UsageError(f"{command} needs a file, `-` for standard input, or -e EXPR")
-    if command in ("repl", "bench") and "-" in options.files:
+    if command == "lsp" and "--allow-tools" in given:
+        raise UsageError(
+            "lsp never runs commands; run `gvm check --allow-tools` to make their files"
+        )
+    if command in ("repl", "bench", "lsp") and "-" in options.files:
         raise UsageError(f"{command} takes only files, not `-` for standard input")
     if options.files.count("-") > 1:
         raise UsageError("standard input can be read only once")
