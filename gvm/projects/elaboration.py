@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 # Generated project files pass on these structures of other compilers whether or not a source
 # needs them, so their absence is reported only where one is used.
-_FOREIGN_STRUCTURES = "Windows Socket GenericSock INetSock UnixSock NetHostDB NetProtDB NetServDB"
+_FOREIGN_STRUCTURES = ("Windows",)
 # A file whose bindings are not known binds this name, which no program can spell. The files that
 # can see it are not checked, since their errors might only follow from the first.
 _INCOMPLETE = "<incomplete>"
@@ -66,7 +66,7 @@ class StepElaborator:
         self._basis = basis
         self._libraries = libraries
         self._bundles: dict[Bundle, Environment] = {}
-        self._foreign = set(_FOREIGN_STRUCTURES.split())
+        self._foreign = set(_FOREIGN_STRUCTURES)
 
     def sequence(self, steps: list[Step], environment: Environment) -> Environment:
         bound = EMPTY

@@ -10,8 +10,8 @@ if TYPE_CHECKING:
     from gvm.frontend.source import Span
     from gvm.frontend.syntax import ast
 
-# The words that introduce a module's name in a project file, each with its namespace.
 SUCCESSOR_ML = "allowSuccessorML"  # An annotation.
+# The words that introduce a module's name in a project file, each with its namespace.
 MODULE_KINDS = {
     "structure": STRUCTURE,
     "signature": SIGNATURE,

@@ -70,9 +70,9 @@ def test_importing_the_basis_again_shadows_earlier_bindings(run):
 
 
 def test_a_structure_of_another_compiler_may_be_passed_on_but_not_used(run):
-    files = {"m.mlb": "structure Alias = Socket structure Socket = Alias a.sml"}
+    files = {"m.mlb": "structure Alias = Windows structure Windows = Alias a.sml"}
     assert run(files | {"a.sml": say("a")}) == (0, "a", "")
-    assert run(files | {"a.sml": "open Socket"}).err.startswith("a.sml:1:6: error: ")
+    assert run(files | {"a.sml": "open Windows"}).err.startswith("a.sml:1:6: error: ")
 
 
 def test_path_variables_come_from_options_then_the_environment(run):
