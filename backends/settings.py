@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import sys
+
 from gvm.backends.memory import available_memory
 from gvm.gc import registry
 
@@ -18,6 +21,8 @@ TARGET_MODULES = {
     "c": "gvm.backends.c.driver",
 }
 BACKENDS = ("vm", "reference", *TARGET_MODULES)
+JIT_MODES = ("auto", "eager", "off")
+_HAS_JIT = sys.platform == "linux" and os.uname().machine == "x86_64"
 
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 MIN_SIZE = 1 << 10
@@ -38,6 +43,7 @@ class Settings:
         max_heap: int = DEFAULT_MAX_HEAP,
         max_stack: int = DEFAULT_MAX_STACK,
         stress: bool = False,
+        jit: str = JIT_MODES[0],
         program_name: bytes = b"gvm",
         arguments: Sequence[bytes] = (),
         libraries: Sequence[str] = (),
@@ -47,6 +53,7 @@ class Settings:
         self.max_heap = max_heap
         self.max_stack = max_stack
         self.stress = stress
+        self.jit = jit
         self.program_name = program_name
         self.arguments = list(arguments)
         self.libraries = list(libraries)  # Where `_import` looks before libc and libm.
@@ -54,8 +61,11 @@ class Settings:
     def open_machine(self) -> Machine:
         from gvm.vm.machine import Machine
 
-        limits = (self.max_heap, self.max_stack)
-        return Machine(self.collector, *limits, self.stress, self.program_name, self.arguments)
+        return Machine(*self.machine_arguments())
+
+    def machine_arguments(self) -> tuple[str, int, int, bool, bytes, list[bytes], str]:
+        heap = (self.collector, self.max_heap, self.max_stack, self.stress)
+        return (*heap, self.program_name, self.arguments, self.jit if _HAS_JIT else "off")
 
 
 def parse_size(text: str) -> int:

@@ -49,6 +49,13 @@ def bench(options: Options) -> int:
         return _measure(jobs, options)
 
 
+def _tier(options: Options) -> str:
+    """One for all rows. A JIT that arrived part-way would blur what the collectors cost."""
+    if options.settings.backend == "c":
+        return "native"
+    return "jit" if "--jit" in options.given and options.settings.jit != "off" else "interpreter"
+
+
 def _measure(jobs: list[tuple[Workload, str]], options: Options) -> int:
     if "--sweep" in options.given:
         sweeps = _run_all(Bench.sweep, jobs, options)
@@ -58,9 +65,10 @@ def _measure(jobs: list[tuple[Workload, str]], options: Options) -> int:
         rows = _run_all(Bench.row, jobs, options)
         data = {"rows": [dataclasses.asdict(row) for row in rows]}
     if options.json:
-        text = json.dumps(data, indent=2) + "\n"
+        text = json.dumps({"tier": _tier(options), **data}, indent=2) + "\n"
     else:
         text = bench_tables.plots(sweeps) if "sweeps" in data else bench_tables.tables(rows)
+        text += f"Tier: {_tier(options)}\n"
     terminal.write(text.encode(errors="backslashreplace"))
     return int(any(row.is_fault for row in rows))
 
@@ -117,7 +125,7 @@ def _run_all(
         def watch(rss: int) -> None:
             bar.update(task, rss=f"RSS {size(rss)}")
 
-        runner = Bench(options.runs, max_heap, settings.max_stack, watch, settings.backend == "c")
+        runner = Bench(options.runs, max_heap, settings.max_stack, watch, _tier(options))
         for workload, collector in jobs:
             bar.update(task, description=f"{workload.name} with {collector}", rss="")
             results.append(method(runner, workload, collector))

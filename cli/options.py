@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from gvm.backends.settings import BACKENDS, SCRIPTS, TARGET_MODULES, Settings, parse_size
+from gvm.backends.settings import BACKENDS, JIT_MODES, SCRIPTS, TARGET_MODULES, Settings, parse_size
 from gvm.cli import terminal
 from gvm.gc.registry import BUILT_IN, import_plugin
 from gvm.program import CompileOptions, Request, Text
@@ -21,7 +21,7 @@ COMMANDS = {
     "bench": "compare the collectors on time and memory",
     "lsp": "serve an editor, by the Language Server Protocol on standard input and output",
 }
-STAGES = ("ast", "types", "ir", "opt", "low", "bytecode")
+STAGES = ("ast", "types", "ir", "opt", "low", "bytecode", "llvm")
 WARNING_MODES = ("none", "new", "all", "error")
 DEFAULT_TYPES = ("int32", "int64", "intinf", "word32", "word64")
 DEFAULT_STEPS = 1000
@@ -52,6 +52,11 @@ OPTIONS = {
     "--sweep": ("", "bench", "plot time against multiples of the least heap"),
     "--gc": ("NAME", _RUNNING, ", ".join(BUILT_IN) + ", or a plug-in"),
     "--gc-stress": ("", "run repl heap build", "collect very often, and verify the heap"),
+    "--jit": (
+        "MODE",
+        "run repl heap bench",
+        "auto (compile hot code), eager (all code) or off",
+    ),
     "--max-heap": ("SIZE", _RUNNING, "the limit on the heap, as in 850K, 64M or 2G"),
     "--max-stack": ("SIZE", _RUNNING, "the limit on the stack"),
     "--backend": ("NAME", "run build bench", ", ".join(BACKENDS)),
@@ -74,7 +79,7 @@ OPTIONS = {
     "--version": ("", _ALL, "show the version"),
 }
 # So that one set of words serves them all, the commands that have no use for these let them pass.
-_SHARED = "--gc --gc-stress --max-heap --max-stack --backend --lexer --link --no-cache"
+_SHARED = "--gc --gc-stress --jit --max-heap --max-stack --backend --lexer --link --no-cache"
 # The back ends of the commands that cannot use them all.
 COMMAND_BACKENDS = {
     "repl": ("vm",),
@@ -191,6 +196,8 @@ def _apply(options: Options, name: str, value: str) -> None:
             settings.collector = value
         case "--gc-stress":
             settings.stress = True
+        case "--jit":
+            settings.jit = _choice("mode of the JIT", value, JIT_MODES)
         case "--max-heap":
             settings.max_heap = _size(name, value)
         case "--max-stack":

@@ -120,9 +120,10 @@ class Inputs:
 class CompiledProgram:
     """A whole program's bytecode."""
 
-    __slots__ = ("images", "inputs", "warnings")
+    __slots__ = ("entry", "images", "inputs", "warnings")
 
     def __init__(self, images: tuple[bytes, bytes], warnings: list[str], inputs: Inputs) -> None:
         self.images = images  # The program, and the unit that runs its atExit actions.
         self.warnings = warnings
         self.inputs = inputs
+        self.entry: str | None = None  # Where it is cached.

@@ -108,7 +108,7 @@ class Bench:
     max_heap: int
     max_stack: int
     watch: Callable[[int], None]  # Hears the running child's RSS.
-    is_native: bool = False
+    tier: str = "interpreter"  # Or "jit", which compiles everything first, or "native".
 
     def row(self, workload: Workload, collector: str, max_heap: int | None = None) -> Row:
         max_heap = max_heap or self.max_heap
@@ -165,7 +165,7 @@ class Bench:
         self, workload: Workload, collector: str, max_heap: int, log_pauses: bool
     ) -> tuple[str, dict[str, Any] | None]:
         """The result in words, and the probe's figures unless it died."""
-        if self.is_native:
+        if self.tier == "native":
             return self._run_native(workload, collector, max_heap)
         job = {
             "files": workload.files,
@@ -173,6 +173,7 @@ class Bench:
             "log_pauses": log_pauses,
             "settings": {
                 "collector": collector,
+                "jit": "eager" if self.tier == "jit" else "off",
                 "max_heap": max_heap,
                 "max_stack": self.max_stack,
                 "program_name": os.fsencode(workload.files[-1]),

@@ -35,7 +35,7 @@ Run = tuple[float, list[Fusion]]
 
 
 def profile(image: bytes, seconds: float = _SECONDS_EACH) -> list[Run]:
-    machine = Settings().open_machine()
+    machine = Settings(jit="off").open_machine()
     timer = threading.Timer(seconds, machine.interrupt)
     timer.start()
     counts = count_runs(machine, image)

@@ -20,6 +20,7 @@ in place of addresses:
     names       what each function and global is called, by symbol
     origins     the site where each of the user's functions is written, by symbol
     variables   by op, the names in its root registers; empty unless they were asked for
+    arities     how many parameters each function that is named or defined has, by symbol
 """
 
 from __future__ import annotations
@@ -30,18 +31,30 @@ from struct import Struct
 from gvm.ir.nodes import InlinedSite, Site
 from gvm.primitives.layout import MAX_SHAPE
 from gvm.vm.emit.graph import Instruction
-from gvm.vm.opcodes import CONSUMES, NO_LINK, NO_NOTE, RAISES, TABLE
+from gvm.vm.opcodes import CONSUMES, NO_LINK, NO_NOTE, OPCODES, RAISES, TABLE, Opcode
 
 NOTE = Struct("=Qiiii")
 SITE = Struct("=iiiii")
 WORD = Struct("=Q")
 
+OP_BYTES = 32
+
+_BY_NUMBER = list(OPCODES.values())
 _ALL_BITS = (1 << 64) - 1
 _MAX_INLINED_SITES = 16
 
 
+def decode_op(ops: bytes, index: int) -> tuple[Opcode, bool, int, list[int]]:
+    """Its opcode, whether it consumes, its note, and then its slots, constant and link."""
+    consumes, number = divmod(WORD.unpack_from(ops, index * OP_BYTES)[0], CONSUMES)
+    opcode: Opcode = _BY_NUMBER[number]
+    fields = list(opcode.layout.unpack_from(ops, index * OP_BYTES))
+    return opcode, bool(consumes), fields[1], fields[2:]
+
+
 class ImageWriter:
     __slots__ = (
+        "arities",
         "cells",
         "defined",
         "frame_size",
@@ -70,6 +83,7 @@ class ImageWriter:
         self.wider: list[bytes] = []
         self.functions: dict[int, int] = {}
         self.defined: dict[int, int] = {}
+        self.arities: dict[int, int] = {}
         self.cells: dict[int | bytes, int] = {}
         self.written: list[int] = []
         self.shapes: dict[str, int] = {"": 0}
@@ -85,7 +99,8 @@ class ImageWriter:
         if origin is not None:
             self.origins[symbol] = self._site(origin)
 
-    def function_link(self, symbol: int) -> int:
+    def function_link(self, symbol: int, arity: int) -> int:
+        self.arities[symbol] = arity
         return ~self.functions.setdefault(symbol, len(self.functions))
 
     def string_cell(self, string: bytes) -> int:
@@ -171,7 +186,7 @@ class ImageWriter:
         arrays = (b"".join(self.ops), b"".join(self.tables), b"".join(self.notes))
         links = (list(self.functions), self.defined, list(self.cells), self.written)
         names = (list(self.shapes), b"".join(self.sites), list(self.texts), self.names)
-        labels = (self.origins, self.variables)
+        labels = (self.origins, self.variables, self.arities)
         return marshal.dumps(
             (entry, self.frame_size, *arrays, b"".join(self.wider), *links, *names, *labels)
         )

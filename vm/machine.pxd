@@ -18,7 +18,13 @@ cdef class Machine:
     cdef dict shapes  # Numbers, by constructor name.
     cdef dict labels  # By the address of their unit.
     cdef object linked  # Owns `m.rt.links`.
+    cdef object tier  # The JIT, once it has had something to do.
+    cdef bint is_eager
 
+    cdef jit(self)
+    cdef void attend(self) noexcept
+    cdef void choose_handlers_again(self) noexcept
+    cdef mark_for_jit(self, labels, bytes image, list shapes, list starts)
     cdef open_system(self, list words)
     cdef void release(self) noexcept
     cdef State* idle_state(self) except NULL

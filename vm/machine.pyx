@@ -4,8 +4,9 @@ import marshal
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
-from libc.stdint cimport int32_t, uint16_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
+from posix.mman cimport munmap
 from posix.signal cimport sigaction, sigaction_t
 
 from gvm.gc.heap cimport (
@@ -21,7 +22,7 @@ from gvm.gc.value cimport (
 )
 from gvm.vm.tools.blame cimport REGISTER_SHIFT, gvm_allocator, gvm_holder_of
 from gvm.vm.interpreter.continuations cimport gvm_holds_frames
-from gvm.vm.interpreter.fusing cimport gvm_interrupt, gvm_undo_interrupt
+from gvm.vm.interpreter.fusing cimport gvm_forget_handlers, gvm_interrupt, gvm_undo_interrupt
 from gvm.vm.tools.heap_profile cimport read_profile
 from gvm.vm.interpreter.loader cimport Image, Span, gvm_free_units, gvm_link_unit, gvm_new_unit
 from gvm.runtime.runtime cimport (
@@ -39,6 +40,11 @@ from gvm.vm.interpreter.state cimport MAX_TRACE, Handler, Op, State, Unit, holds
 from gvm.vm.interpreter.tables cimport (
     gvm_list_doors, gvm_list_handlers, gvm_list_pickers, gvm_primitive, gvm_tables,
 )
+from gvm.vm.interpreter.tiering cimport (
+    COUNTED, FUNCTION_START, NATIVE, Tiering, gvm_hold_alarm, gvm_mark_loops, gvm_release_alarm,
+    gvm_set_alarm, gvm_start_tiering, gvm_stop_tiering, tiering_of,
+)
+from gvm.vm.jit.support cimport addresses_of, map_code, state_offsets
 from gvm.vm.interpreter.unloading cimport unload_unused
 
 from gvm.vm.outcome import Frame, Outcome
@@ -64,11 +70,15 @@ cdef extern from *:
     """
     bint is_main_thread "gvm_is_main_thread" ()
 
+cdef extern from "Python.h":
+    bint PyGILState_Check() noexcept nogil
+
 cdef enum:
     EXCEPTION_NAME = PAIR | (1 << SHAPE_SHIFT)
     PACKET = PAIR | (1 << TAG_SHIFT) | (2 << SHAPE_SHIFT)
     # A frame may be passed this many more values than its own function names.
     SPARE_REGISTERS = 16
+    SPARE_WORDS = 1 << 20  # Beside machine code, collections weigh more.
 
 cdef struct SiteEntry:
     int32_t file
@@ -103,15 +113,50 @@ def primitive_address(size_t index):
     return <size_t>gvm_primitive(index)
 
 
-cdef class Labels:
-    """What a loaded unit knows of its source: the last parts of its image."""
+cdef void attend_to_jit(void* machine) noexcept nogil:
+    if not PyGILState_Check():  # A call that keeps the GIL counts on no other thread running.
+        with gil:
+            (<Machine>machine).attend()
+
+
+cdef class MachineCode:
+    cdef char* start
+    cdef size_t size
+
+    def __dealloc__(self):
+        if self.start != NULL:
+            munmap(self.start, self.size)
+
+
+cdef class LoadedUnit:
+    """What a unit knows of its source, from the last parts of its image; and its machine code."""
 
     cdef Unit* unit
     cdef bytes sites
     cdef list texts
     cdef dict names, origins, variables
+    # For the JIT:
+    cdef readonly bytes image
+    cdef readonly list shapes, starts
+    cdef readonly object cache
+    cdef public object progress
+    cdef list code
+    cdef uint8_t* marks
+    cdef Handler* natives
 
-    def __init__(self, sites, texts, names, origins, variables):
+    def __dealloc__(self):
+        PyMem_Free(self.marks)
+        PyMem_Free(self.natives)
+
+    @property
+    def is_loaded(self):
+        return self.unit != NULL
+
+    @property
+    def op_count(self):
+        return self.unit.op_count if self.unit != NULL else 0
+
+    def __init__(self, sites, texts, names, origins, variables, arities):
         self.sites, self.texts = sites, texts
         self.names, self.origins, self.variables = names, origins, variables
 
@@ -133,7 +178,7 @@ cdef class Labels:
 cdef class Machine:
     def __init__(
         self, str collector, uint64_t max_heap, uint64_t max_stack, bint stress=False,
-        bytes program_name=b"gvm", arguments=(),
+        bytes program_name=b"gvm", arguments=(), str jit="off",
     ):
         table = resolve_collector(collector)
         self.rounding = FE_TONEAREST
@@ -149,6 +194,9 @@ cdef class Machine:
         # A heap that cannot be opened is one that is full, which `run` reports.
         gvm_heap_open_table(&self.m.rt.heap, table, max_heap, stress, gvm_walk_roots, self.m)
         self.open_system([program_name, *arguments])
+        self.is_eager = jit == "eager"
+        if jit != "off" and not gvm_start_tiering(self.m, attend_to_jit, <void*>self):
+            raise MemoryError
 
     cdef open_system(self, list words):
         cdef const char** texts = <const char**>allocate(len(words), sizeof(char*))
@@ -166,6 +214,7 @@ cdef class Machine:
 
     cdef void release(self) noexcept:
         if self.m != NULL:
+            gvm_stop_tiering(self.m)
             gvm_system_close(&self.m.rt)
             gvm_heap_close(&self.m.rt.heap)
             gvm_free_units(self.m)
@@ -188,10 +237,89 @@ cdef class Machine:
         if self.m != NULL:
             self.idle_state()
             self.release()
+            self.tier = None
 
-    def run(self, bytes image):
+    def run(self, bytes image, cache=None):
         cdef Op* start = self.load(image)
-        return Outcome("heap") if start == NULL else self.outcome(self.execute(start))
+        if start == NULL:
+            return Outcome("heap")
+        cdef LoadedUnit unit = self.labels[<size_t>self.m.units]
+        if self.m.tiering != NULL and cache is not None and not self.is_eager:
+            unit.cache = cache
+            if (saved := cache.load()) is not None:
+                self.jit().restore(self, unit, saved)
+        return self.outcome(self.execute(start))
+
+    cdef jit(self):
+        if self.tier is None:
+            from gvm.vm.jit.tier import Tier
+
+            self.tier = Tier()
+        return self.tier
+
+    cdef void attend(self) noexcept:
+        tiering_of(self.m).is_due = False
+        try:
+            self.jit().attend(self)
+        except KeyboardInterrupt:  # Python's own handler has taken the signal.
+            gvm_interrupt(self.m)
+        except MemoryError:
+            pass
+        self.choose_handlers_again()
+
+    cdef void choose_handlers_again(self) noexcept:
+        self.m.doors_used = 0
+        gvm_forget_handlers(self.m)
+
+    cdef mark_for_jit(self, labels, bytes image, list shapes, list starts):
+        cdef LoadedUnit loaded = labels
+        cdef Unit* unit = loaded.unit
+        loaded.image, loaded.shapes, loaded.starts, loaded.code = image, shapes, starts, []
+        unit.marks = loaded.marks = <uint8_t*>allocate(unit.op_count, 1)
+        for start in starts:
+            unit.marks[<size_t>start] = FUNCTION_START | COUNTED
+        gvm_mark_loops(self.m, unit)
+
+    def state_offsets(self):
+        return state_offsets(self.m)
+
+    def attend_when_readable(self, int descriptor):
+        gvm_set_alarm(self.m, descriptor)
+
+    def take_hot_functions(self):
+        cdef Tiering* tiering = tiering_of(self.m)
+        cdef Unit* unit
+        cdef size_t number, index
+        found = []
+        for number in range(tiering.hot_count):
+            unit = self.m.units
+            while unit != NULL and not holds(unit, tiering.hot[number]):
+                unit = unit.previous
+            if unit != NULL:  # Or else it has been unloaded since.
+                index = tiering.hot[number] - unit.ops
+                while not unit.marks[index] & FUNCTION_START:
+                    index -= 1
+                found.append((self.labels[<size_t>unit], index))
+        tiering.hot_count = 0
+        return found
+
+    def install(self, LoadedUnit loaded not None, bytes code, list links, dict entries):
+        cdef Unit* unit = loaded.unit
+        cdef MachineCode mapped = MachineCode()
+        if not entries:
+            return True
+        mapped.size = len(code) + 8 * len(links)
+        mapped.start = map_code(code, addresses_of(unit, links))
+        if mapped.start == NULL:
+            return False
+        loaded.code.append(mapped)
+        self.m.rt.heap.spare_words = min(<uint64_t>SPARE_WORDS, self.m.rt.heap.max_bytes >> 8)
+        if unit.natives == NULL:
+            unit.natives = loaded.natives = <Handler*>allocate(unit.op_count, sizeof(Handler))
+        for index, offset in entries.items():
+            unit.natives[<size_t>index] = <Handler>(mapped.start + <size_t>offset)
+            unit.marks[<size_t>index] |= NATIVE
+        return True
 
     def interrupt(self):
         if self.is_running:
@@ -233,9 +361,13 @@ cdef class Machine:
             self.globals.pop(symbol, None)
         if self.has_heap() and gvm_heap_observer(&m.rt.heap) == NULL:  # A profile points at ops.
             used = sorted([*self.functions.values(), *self.globals.values()])
-            for unit in unload_unused(m, used):
-                del self.labels[unit]
-        return {text for labels in self.labels.values() for text in (<Labels>labels).texts}
+            gvm_hold_alarm(m)
+            try:
+                for unit in unload_unused(m, used):
+                    (<LoadedUnit>self.labels.pop(unit)).unit = NULL
+            finally:
+                gvm_release_alarm(m)
+        return {text for labels in self.labels.values() for text in (<LoadedUnit>labels).texts}
 
     def is_busy(self):
         return self.is_running or (
@@ -301,7 +433,7 @@ cdef class Machine:
         profile = read_profile(&self.m.rt.heap, now)
         profile["globals"] = cells = {}
         profile["functions"] = functions = {}
-        cdef Labels labels
+        cdef LoadedUnit labels
         for labels in self.labels.values():
             for symbol, name in labels.names.items():
                 if symbol in self.globals:
@@ -321,7 +453,7 @@ cdef class Machine:
         """The place of an op, and the name of the variable in its register."""
         cdef int register = <int>(owner >> REGISTER_SHIFT) - 1
         cdef Op* op = <Op*>(owner & ((<uint64_t>1 << REGISTER_SHIFT) - 1))
-        cdef Labels labels
+        cdef LoadedUnit labels
         for labels in self.labels.values():
             if holds(labels.unit, op):
                 number = note_of(op).origin if note_of(op).origin >= 0 else note_of(op).site
@@ -398,9 +530,14 @@ cdef class Machine:
             PyMem_Free(image.cells)
             PyMem_Free(image.shapes)
         self.m.margin = max(self.m.margin, <size_t>frame_size + SPARE_REGISTERS)
-        cdef Labels labels = Labels(*source_parts)
+        cdef LoadedUnit labels = LoadedUnit(*source_parts)
         labels.unit = unit
         self.labels[<size_t>unit] = labels
+        if self.m.tiering != NULL:
+            numbers = [self.shapes.get(name, 0) for name in shapes]
+            self.mark_for_jit(labels, data, numbers, [*defined.values(), entry])
+            if self.is_eager:
+                self.jit().compile_all(self, labels)
         return unit.ops + <size_t>entry if self.make_strings(unit, cells) else NULL
 
     cdef link_functions(self, Op** links, Unit* unit, list functions, dict defined):
@@ -493,5 +630,5 @@ cdef class Machine:
 
     cdef list frames_of(self, Op* op, bint by_origin):
         """Its place, and then each call that it was inlined at."""
-        cdef Labels labels = self.labels[<size_t>unit_of(self.m, op)]
+        cdef LoadedUnit labels = self.labels[<size_t>unit_of(self.m, op)]
         return labels.frames(note_of(op).origin if by_origin else note_of(op).site)

@@ -11,7 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from gvm.api.statistics import HeapStatistics
 from gvm.api.structure import Structure
-from gvm.backends.settings import DEFAULT_MAX_HEAP, DEFAULT_MAX_STACK, Settings, parse_size
+from gvm.backends.settings import (
+    DEFAULT_MAX_HEAP,
+    DEFAULT_MAX_STACK,
+    JIT_MODES,
+    Settings,
+    parse_size,
+)
 from gvm.ffi import errors
 from gvm.ffi.bridge import HELPERS, Bridge
 from gvm.ffi.shapes import shape_of
@@ -57,16 +63,20 @@ class Session:
         max_stack: int | str = DEFAULT_MAX_STACK,
         timeout: float | None = None,
         gc_stress: bool = False,
+        jit: str = JIT_MODES[0],
         link: Path | Sequence[Path] = (),
         path_variables: Mapping[str, Path] | None = None,
         arguments: Sequence[str] = (),
     ) -> None:
+        if jit not in JIT_MODES:
+            raise ValueError(f"jit must be one of {', '.join(JIT_MODES)}, not {jit!r}")
         libraries = [link] if isinstance(link, (str, os.PathLike)) else link
         self._settings = settings = _Embedded(
             collector=gc,
             max_heap=parse_size(str(max_heap)),
             max_stack=parse_size(str(max_stack)),
             stress=gc_stress,
+            jit=jit,
             arguments=[os.fsencode(word) for word in arguments],
             libraries=[os.fspath(library) for library in libraries],
         )
@@ -250,8 +260,7 @@ def load(*paths: Path, **options: Any) -> Structure:
 
 class _Embedded(Settings):
     def open_machine(self) -> Bridge:
-        limits = (self.max_heap, self.max_stack)
-        return Bridge(self.collector, *limits, self.stress, self.program_name, self.arguments)
+        return Bridge(*self.machine_arguments())
 
 
 def _remember(recent: dict[Any, Any], key: object, value: object) -> None:

@@ -74,6 +74,28 @@ def load(path: str, request: Request) -> CompiledProgram | None:
     return CompiledProgram(images, warnings if request.options.warnings == "all" else [], inputs)
 
 
+class MachineCode:
+    """What the JIT has made of an entry's image. It lies beside the entry."""
+
+    def __init__(self, entry: str, image: bytes) -> None:
+        self._entry, self._path, self._image = entry, f"{entry}-jit", image
+
+    def load(self) -> bytes | None:
+        try:
+            with open(self._path, "rb") as file:
+                checksum, payload = file.read(_DIGEST_BYTES), file.read()
+            os.utime(self._path)
+        except OSError:
+            return None
+        return payload if checksum == self._checksum(payload) else None
+
+    def save(self, data: bytes) -> None:
+        _write(self._path, self._checksum(data) + data, self._entry)
+
+    def _checksum(self, payload: bytes) -> bytes:
+        return _checksum(self._path, _digest(self._image) + payload)
+
+
 def touch_companion(path: str) -> bytes | None:
     """Mark a file that lies beside an entry as used, and give its digest."""
     try:
@@ -95,8 +117,6 @@ def make_folder(path: str) -> bool:
 
 def save(path: str, program: CompiledProgram, companion: str = "") -> None:
     """A `companion` is a built executable or script, whose digest stands in for the bytecode."""
-    from gvm.compile import outputs
-
     inputs = program.inputs
     if not inputs.is_repeatable:
         return
@@ -105,10 +125,16 @@ def save(path: str, program: CompiledProgram, companion: str = "") -> None:
     digests = {name: _digest(data) for name, data in inputs.files.items()}
     rest = (inputs.texts, inputs.observations, inputs.imports)
     payload = marshal.dumps((program.images, program.warnings, digests, *rest))
+    _write(path, _checksum(path, payload) + payload, companion)
+
+
+def _write(path: str, data: bytes, spared: str) -> None:
+    from gvm.compile import outputs
+
     try:
         make_folder(path)
-        _make_room(os.path.dirname(path), len(payload), companion)
-        outputs.write(path, _checksum(path, payload) + payload)
+        _make_room(os.path.dirname(path), len(data), spared)
+        outputs.write(path, data)
     except (OSError, outputs.OutputError):
         pass
 

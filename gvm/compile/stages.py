@@ -50,6 +50,16 @@ def stage_text(
         return printer.format_module(module), checked.warnings
 
     from gvm.vm.emit.emitter import emit
-    from gvm.vm.tools.disassembler import disassemble
 
-    return disassemble(emit([program], False)[0]), checked.warnings
+    (image,) = emit([program], False)
+    if stage == "bytecode":
+        from gvm.vm.tools.disassembler import disassemble
+
+        return disassemble(image), checked.warnings
+
+    from gvm.backends.settings import Settings
+    from gvm.vm.jit.bytecode import Bytecode
+    from gvm.vm.jit.translation import translate
+
+    code, offsets = Bytecode(image), Settings().open_machine().state_offsets()
+    return translate(code, code.starts, offsets).text(), checked.warnings

@@ -86,6 +86,7 @@ class ProfiledRunner(ImageRunner):
     """Runs a program under the sampler. It must be compiled with `Request.is_profiled`."""
 
     def __init__(self, program: CompiledProgram, settings: Settings) -> None:
+        settings.jit = "off"  # A sample is taken between two ops, which machine code runs together.
         super().__init__(program, settings)
         self._sampler = Sampler(self.machine, self._record)
         self._indexed = Sources(self.sources)

@@ -47,6 +47,7 @@ def compiled(
         program = large_stack.call(lambda: pipeline.compile_program(request, names_roots))
         if entry:
             cache.save(entry, program)
+    program.entry = entry
     return program
 
 
@@ -59,6 +60,7 @@ class ImageRunner(BaseSession):
         self.machine = settings.open_machine()
         self.admit(program.inputs)
         self._main, self._exit_actions = program.images
+        self._code_cache = cache.MachineCode(program.entry, self._main) if program.entry else None
 
     def run(self) -> Outcome:
         return self.run_image(self._main)
@@ -67,7 +69,7 @@ class ImageRunner(BaseSession):
         return self.run_image(self._exit_actions)
 
     def run_image(self, image: bytes) -> Outcome:
-        return self.machine.run(image)
+        return self.machine.run(image, self._code_cache if image is self._main else None)
 
     def close(self) -> None:
         self.machine.close()

@@ -1,13 +1,15 @@
 """Runs random programs on each back end, and shrinks any that differs from the reference.
 
-    python tests/language/differential.py FIRST LAST [--backends=vm,c,lua,luajit,js] [--verify]
+    python tests/language/differential.py FIRST LAST [--backends=vm,jit,c,lua,luajit,js] [--verify]
 
 Programs are joined into batches, and each batch runs in a fork of this process, which has the
-compiler and the reference's Basis loaded. The VM and C take turns with the collectors.
+compiler and the reference's Basis loaded. The VM and C take turns with the collectors. `jit` is
+the VM with everything compiled, or, in every third batch, a random half of the functions.
 """
 
 import argparse
 import os
+import random
 import signal
 import sys
 import tempfile
@@ -26,6 +28,7 @@ from gvm.gc.registry import BUILT_IN as COLLECTORS
 from gvm.program import Request, Text
 from gvm.session import runner
 from gvm.session.incremental import Session
+from gvm.vm.jit.tier import Tier
 
 SECONDS_FOR_A_BATCH = 300
 
@@ -51,12 +54,30 @@ def request_for(texts):
     return Request([Text("random.sml", (PRELUDE + "\n".join(texts)).encode())])
 
 
+def settings_for(backend, collector, turn):
+    if backend == "jit":  # Under stress, machine code leaves every allocation to the interpreter.
+        settings = Settings(collector=collector, stress=turn % 3 == 0, jit="eager")
+    else:
+        stress = backend not in SCRIPTS
+        settings = Settings(backend=backend, collector=collector, stress=stress, jit="off")
+    settings.is_half_compiled = backend == "jit" and turn % 3 == 1
+    return settings
+
+
+def compile_half(tier, machine, unit, compile_all=Tier.compile_all):
+    kept = random.Random(len(unit.image)).sample(unit.starts, len(unit.starts) // 2 + 1)
+    unit.starts[:] = kept
+    compile_all(tier, machine, unit)
+
+
 def result_on(settings, texts):
     def ignore(_warning):
         pass
 
     def execute(path):
         if settings.backend == "vm":
+            if settings.is_half_compiled:
+                Tier.compile_all = compile_half
             return runner.prepare(request_for(texts), settings, False, ignore).run()
         building.build(request_for(texts), settings, path, ignore)
         command, variables = target_for(settings.backend).invocation(path, settings)
@@ -104,7 +125,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("first", type=int)
     parser.add_argument("last", type=int)
-    parser.add_argument("--backends", default="vm,c,lua,luajit,js")
+    parser.add_argument("--backends", default="vm,jit,c,lua,luajit,js")
     parser.add_argument("--size", type=int, default=4, help="declarations in a program")
     parser.add_argument("--depth", type=int, default=3, help="of an expression")
     parser.add_argument("--batch", type=int, default=50, help="programs in a batch")
@@ -122,7 +143,7 @@ def main():
         assert expected[0] == 0 and expected[1], f"the reference fails on the batch from {start}"
         for backend in backends:
             collector = COLLECTORS[turn % len(COLLECTORS)]
-            settings = Settings(backend=backend, collector=collector, stress=backend not in SCRIPTS)
+            settings = settings_for(backend, collector, turn)
             if result_on(settings, joined(programs)) != expected:
                 print(f"(* Seeds {start} to {seeds[-1]}: --backend={backend} --gc={collector} *)")
                 sys.stdout.flush()

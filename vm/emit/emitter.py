@@ -36,6 +36,7 @@ def emit(
         else:
             image.label(routine.symbol, routine.name, routine.origin)
             image.defined[routine.symbol] = len(image.ops)
+            image.arities[routine.symbol] = len(routine.params)
         _emit_routine(routine, image, names_roots)
     return [images[index].finish(start) for index, start in enumerate(starts)]
 

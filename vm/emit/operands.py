@@ -52,7 +52,7 @@ class Builder:
 
     def link_to(self, routine: Routine | None) -> int:
         assert routine is not None
-        return self.image.function_link(routine.symbol)
+        return self.image.function_link(routine.symbol, len(routine.params))
 
     def load(self, word: int) -> Local:
         """No collector need look at it."""

@@ -16,6 +16,9 @@ cdef extern Value gvm_first_run(Op* op, Value* r, State* m, Value* heap) noexcep
 cdef extern void gvm_interrupt(State* m) noexcept nogil
 cdef extern void gvm_undo_interrupt(State* m) noexcept nogil
 
+# Makes every op choose its handler again. Another thread may call it.
+cdef extern void gvm_forget_handlers(State* m) noexcept nogil
+
 
 cdef inline Op* successor(const Tables* tables, Op* op, int opcode) noexcept nogil:
     """The op that a handler could run next, or NULL."""

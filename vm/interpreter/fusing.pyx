@@ -13,6 +13,7 @@ from gvm.vm.interpreter.state cimport (
     unit_of,
 )
 from gvm.vm.interpreter.tables cimport Tables
+from gvm.vm.interpreter.tiering cimport COUNTED, NATIVE, gvm_attend_if_due, gvm_counting
 
 cdef extern from *:
     int SEQUENTIAL "__ATOMIC_SEQ_CST"
@@ -30,6 +31,10 @@ cdef inline size_t first_child(const Tables* tables, size_t handler) noexcept no
     return tables.first_children[2 * handler] | tables.first_children[2 * handler + 1] << 8
 
 
+cdef inline int marks_of(Unit* unit, Op* op) noexcept nogil:
+    return 0 if unit.marks == NULL else unit.marks[op - unit.ops]
+
+
 cdef Choice longest(
     const Tables* tables, Unit* unit, Op* op, Choice so_far, int latest
 ) noexcept nogil:
@@ -40,7 +45,7 @@ cdef Choice longest(
     if tables.forwards[opcode]:
         latest = op.slots[0]
     op = successor(tables, op, opcode)
-    if not holds(unit, op):
+    if not holds(unit, op) or marks_of(unit, op) & (COUNTED | NATIVE):
         return best
     opcode = opcode_of(unit, op)
     cdef bint consumes = unit.opcodes[op - unit.ops] & CONSUMES != 0
@@ -63,22 +68,31 @@ cdef Handler choose_handler(State* m, Op* op) noexcept nogil:
     cdef Unit* unit = unit_of(m, op)
     cdef int opcode = opcode_of(unit, op)
     cdef uint8_t* entries = unit.entries + (op - unit.ops)
+    if marks_of(unit, op) & NATIVE:
+        return assign(m, op, unit.natives[op - unit.ops])
     if NO_ENTRY < entries[0] < HOT_ENTRY:  # Doors are few, so a function must earn one.
         entries[0] += 1
         return m.handlers[opcode]
     cdef Choice choice = longest(tables, unit, op, Choice(opcode, 1), NO_REGISTER)
     cdef Handler handler = m.handlers[choice.handler]
-    if entries[0] == HOT_ENTRY and m.doors_used < DOOR_COUNT:
+    if marks_of(unit, op) & COUNTED:
+        handler = gvm_counting(m, op, handler)
+    elif entries[0] == HOT_ENTRY and m.doors_used < DOOR_COUNT:
         m.doors[m.doors_used] = Door(op, handler)
         handler = m.door_handlers[m.doors_used]
         m.doors_used += 1
+    return assign(m, op, handler)
+
+
+cdef inline Handler assign(State* m, Op* op, Handler handler) noexcept nogil:
     op.run = handler
     fence(SEQUENTIAL)  # This may have overwritten an interrupt's work.
-    return interrupted if m.rt.interrupted else op.run
+    return interrupted if m.rt.interrupted else handler
 
 
 cdef extern Value gvm_first_run(Op* op, Value* r, State* m, Value* heap) noexcept nogil:
-    return choose_handler(m, op)(op, r, m, heap)
+    gvm_attend_if_due(m)
+    return choose_handler(m, op)(op, r, m, m.rt.heap.words)
 
 
 cdef Value interrupted(Op* op, Value* r, State* m, Value* heap) noexcept nogil:
@@ -98,6 +112,12 @@ cdef extern void gvm_interrupt(State* m) noexcept nogil:
     m.rt.interrupted = True
     fence(SEQUENTIAL)
     set_all_handlers(m, interrupted)
+    fence(SEQUENTIAL)
+    m.stack_limit = NULL  # For machine code. Whatever sets it again then dispatches.
+
+
+cdef extern void gvm_forget_handlers(State* m) noexcept nogil:
+    set_all_handlers(m, gvm_first_run)
 
 
 cdef extern void gvm_undo_interrupt(State* m) noexcept nogil:

@@ -41,6 +41,7 @@ cdef extern Unit* gvm_new_unit(State* m, const Image* image, size_t cell_count) 
         return NULL
     unit.ops = <Op*>((<size_t>(unit + 1) + CACHE_LINE) & -<size_t>CACHE_LINE)
     unit.op_count = op_count
+    unit.marks, unit.natives = NULL, NULL
     unit.cells = <Value*>(<char*>unit.ops + code_size)
     unit.opcodes = <uint16_t*>(unit.cells + cell_count)
     unit.entries = <uint8_t*>memset(unit.opcodes + op_count, NO_ENTRY, op_count)

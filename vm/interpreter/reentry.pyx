@@ -57,6 +57,8 @@ cdef inline void resume(State* m, Suspended* run) noexcept nogil:
     m.rest, m.bottom = run.rest, run.bottom
     m.sampled_watermark = 0
     m.suspended = run.previous
+    if m.rt.interrupted:
+        m.stack_limit = NULL  # As `gvm_interrupt` left it.
 
 
 cdef inline Value run_closure(State* m, Value closure, Value argument) noexcept nogil:

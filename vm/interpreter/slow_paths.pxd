@@ -19,3 +19,5 @@ cdef extern Value gvm_gather(Op* op, Value* r, State* m, Index count) noexcept n
 cdef extern Value gvm_binary(Op* op, Value* r, State* m, Value* heap) noexcept nogil
 # For `equal` on two handles whose first words do not settle it.
 cdef extern Value gvm_equal_objects(Op* op, Value* r, State* m, int use) noexcept nogil
+# The same for machine code. It gives a bool, or FAILED.
+cdef extern Value gvm_are_equal(State* m, Value x, Value y) noexcept nogil

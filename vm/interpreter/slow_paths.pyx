@@ -78,6 +78,10 @@ cdef extern Value gvm_equal_objects(Op* op, Value* r, State* m, int use) noexcep
     return use_truth(c, dispatch, truth == TRUE, use)
 
 
+cdef extern Value gvm_are_equal(State* m, Value x, Value y) noexcept nogil:
+    return equal_objects(cpu(NULL, NULL, m, m.rt.heap.words), x, y)
+
+
 cdef inline Value equal_objects(Cpu c, Value x, Value y) noexcept nogil:
     """Most comparisons are settled by the tags or by fields that are not handles."""
     cdef Value* left = fields_of(c.heap, x)

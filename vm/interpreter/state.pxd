@@ -52,6 +52,9 @@ cdef struct Unit:
     uint16_t* opcodes  # Perhaps with CONSUMES.
     uint8_t* entries
     Value* cells  # Its strings and globals.
+    # By op, and NULL unless the machine has a JIT; see tiering.pxd.
+    uint8_t* marks
+    Handler* natives
 
 # A closure's code is known only after loads, which all that the callee does would wait for. A door
 # is a handler with a number built in, so it knows its op as soon as the jump to it is predicted.
@@ -100,6 +103,7 @@ cdef struct State:
     Handler door_handlers[DOOR_COUNT]
     Door doors[DOOR_COUNT]
     size_t doors_used
+    void* tiering  # See tiering.pxd.
 
     # See continuations.pxd.
     Value rest

@@ -7,10 +7,8 @@ from collections.abc import Iterator
 
 from gvm.primitives import BUILTIN_EXCEPTIONS, RUNTIME_FUNCTIONS, layout
 from gvm.vm import opcodes
-from gvm.vm.image import NOTE, WORD
-from gvm.vm.opcodes import OPCODES, Opcode
-
-_OP_BYTES = 32
+from gvm.vm.image import NOTE, OP_BYTES, WORD, decode_op
+from gvm.vm.opcodes import Opcode
 
 
 def disassemble(image: bytes) -> str:
@@ -19,13 +17,7 @@ def disassemble(image: bytes) -> str:
 
 
 def decode(ops: bytes) -> Iterator[tuple[Opcode, bool, int, list[int]]]:
-    """Each op's opcode, whether it consumes, its note, and then its slots, constant and link."""
-    by_number = list(OPCODES.values())
-    for offset in range(0, len(ops), _OP_BYTES):
-        consumes, number = divmod(WORD.unpack_from(ops, offset)[0], opcodes.CONSUMES)
-        opcode = by_number[number]
-        _, note, *fields = opcode.layout.unpack_from(ops, offset)
-        yield opcode, bool(consumes), note, fields
+    return (decode_op(ops, index) for index in range(len(ops) // OP_BYTES))
 
 
 class _Listing:

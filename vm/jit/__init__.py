@@ -1,0 +1,1 @@
+"""The JIT: hot functions become machine code that uses the interpreter's frames."""

@@ -1,0 +1,61 @@
+"""The process that runs LLVM, so that it costs the program no time, memory or crash.
+
+It reads one job from standard input, and writes a batch for each of its units. It ends at once if
+nothing is left to read those.
+"""
+
+from __future__ import annotations
+
+import marshal
+import os
+import select
+import sys
+import threading
+
+from gvm.vm.jit.bytecode import Bytecode
+from gvm.vm.jit.linking import link
+from gvm.vm.jit.translation import translate
+
+
+def main() -> None:
+    os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # It must not keep the program's pipes open.
+    os.nice(5)
+    threading.Thread(target=_end_with_reader, daemon=True).start()
+    offsets, units = marshal.loads(sys.stdin.buffer.read())
+    batches = []
+    for image, shapes, starts in units:
+        module = translate(Bytecode(image, shapes), starts, offsets)
+        code, symbols = link(compile_module(module.text()))
+        entries = {op: symbols[name] for op, name in module.entries.items()}
+        batches.append((starts, code, list(module.links), entries))
+    sys.stdout.buffer.write(marshal.dumps(batches))
+    sys.stdout.buffer.flush()
+    os._exit(0)
+
+
+def _end_with_reader() -> None:
+    waiter = select.poll()
+    waiter.register(sys.stdout, select.POLLERR)
+    waiter.poll()
+    os._exit(0)
+
+
+def compile_module(text: str) -> bytes:
+    """An ELF object for any x86-64 processor, so the cache need not know which this is."""
+    from llvmlite import binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple("x86_64-unknown-linux-gnu")
+    machine = target.create_target_machine(cpu="x86-64", opt=2, reloc="pic", codemodel="small")
+    module = llvm.parse_assembly(text)
+    module.data_layout = str(machine.target_data)
+    module.verify()
+    # The optimiser has done the rest already, and more passes measured no faster.
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_sroa_pass()
+    passes.add_instruction_combine_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
+    elf: bytes = machine.emit_object(module)
+    return elf
