@@ -49,6 +49,7 @@ MADE_WITH = {"declarations": "environment", "fixities": "environment", "libgvm.a
 # The sources of every product that this process has used.
 used_sources: set[str] = set()
 _freshness: dict[str, bool] = {}
+_unchanged: Stamp = {}  # Products share most of their sources.
 
 
 class BuildError(ImportError):
@@ -75,16 +76,22 @@ def stamp_path(product: str) -> str:
     return f"{BUILD}/stamps/{product}"
 
 
-def is_fresh(product: str) -> bool:
+def is_fresh(product: str, unchanged: Stamp | None = None) -> bool:
+    """Sources that are listed alike in `unchanged` are not looked at, and the rest are added."""
+    unchanged = {} if unchanged is None else unchanged
     try:
         with open(stamp_path(product), "rb") as file:
             stamp: Stamp = marshal.loads(file.read())
-        for source, (modified, size, digest) in stamp.items():
+        for source, facts in stamp.items():
+            if unchanged.get(source) == facts:
+                continue
+            modified, size, digest = facts
             path = f"{ROOT}/{source}"
             status = os.stat(path)
             touched = status.st_mtime_ns != modified or status.st_size != size
             if touched and digest_source(path) != digest:
                 return False
+            unchanged[source] = facts
     except (OSError, EOFError, ValueError):
         return False
     used_sources.update(stamp)
@@ -96,7 +103,7 @@ def require(product: str) -> None:
     if product in _freshness:
         return
     keep_stale = os.environ.get("GVM_REBUILD") == "no" and os.path.exists(stamp_path(product))
-    if not keep_stale and not is_fresh(product):
+    if not keep_stale and not is_fresh(product, _unchanged):
         _rebuild(product)
         is_fresh(product)  # Notes its sources.
     _freshness[product] = True
@@ -123,7 +130,8 @@ def _rebuild(product: str) -> None:
 def _passes_are_fresh() -> bool:
     # Decided once: compiled passes work only with each other.
     if "passes" not in _freshness:
-        _freshness["passes"] = os.environ.get("GVM_PASSES") != "python" and is_fresh("passes")
+        is_wanted = os.environ.get("GVM_PASSES") != "python"
+        _freshness["passes"] = is_wanted and is_fresh("passes", _unchanged)
     return _freshness["passes"]
 
 

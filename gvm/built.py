@@ -20,3 +20,11 @@ def path(name: str) -> str:
 def read(name: str) -> bytes:
     with open(path(name), "rb") as file:
         return file.read()
+
+
+def mapped(name: str) -> memoryview:
+    """For a large file of which little is used. A rebuild replaces it, and leaves this as it is."""
+    import mmap
+
+    with open(path(name), "rb") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

@@ -183,7 +183,7 @@ def build_library(declarations: list[typed.Declaration]) -> bytes:
     """The Basis has no effects at top level, so each definition runs only if it is linked."""
     from gvm.ir.control.naming import leading_to_reentry
 
-    compiler = Compiler(Library(b""))
+    compiler = Compiler(Library(memoryview(b"")))
     lowering, optimiser = compiler.lowering, compiler.optimiser
     body = new_body()
     lowering.lower_unit(declarations, body)

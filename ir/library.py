@@ -152,10 +152,10 @@ class Library:
         "variables",
     )
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: memoryview) -> None:
         """With no `data`, it is empty."""
         table, starts, reentering = marshal.loads(data) if data else ({}, [], [])
-        self.data: memoryview = memoryview(data)
+        self.data = data
         self.table: dict[int, Any] = table
         self.starts: list[int] = starts
         self.added: dict[int, Atom] = {}  # By serial, of the libraries that have no image.

@@ -1,5 +1,5 @@
 # translate: cython
-"""Splits a `fun ... and ...` into the groups that really call each other (Tarjan's algorithm)."""
+"""Splits numbered functions into the groups that call each other (Tarjan's algorithm)."""
 
 from __future__ import annotations
 
@@ -22,6 +22,13 @@ class CallGraph:
         for function in range(len(self.callees)):
             self._visit(function)
         return self.groups
+
+    def in_cycles(self) -> list[int]:
+        found: list[int] = []
+        for group in self.split():
+            if len(group) > 1 or group[0] in self.callees[group[0]]:
+                found.extend(group)
+        return found
 
     def _visit(self, function: int) -> None:
         if function in self.lowest:

@@ -77,6 +77,6 @@ def _cut(routine: Routine, places: list[int]) -> list[Routine]:
         parts.append(part)
     routine.blocks = blocks[: places[0] + 1] if places else blocks
     for part in [routine, *parts]:
-        part.size = len(graph.steps_of(part))
+        part.size = part.most_in_scope = len(graph.steps_of(part))
         graph.note_calls(part)
     return parts

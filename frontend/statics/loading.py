@@ -52,9 +52,9 @@ class SavedBasis:
 
     __slots__ = ("counters", "privileged", "public")
 
-    def __init__(self, data: bytes) -> None:
-        counters, index, offsets, entries = marshal.loads(data)
-        reader = _Reader(offsets, entries)
+    def __init__(self, data: memoryview) -> None:
+        counters, index, starts = marshal.loads(data)
+        reader = _Reader(starts, data)
         self.counters: tuple[int, int] = counters
         self.public: Environment = Environment([_SavedLayer(reader, index, False)])
         self.privileged: Environment = Environment([_SavedLayer(reader, index, True)])
@@ -85,15 +85,15 @@ class _SavedLayer(Layer):
 
 
 class _Reader:
-    __slots__ = ("entries", "loaded", "offsets")
+    __slots__ = ("data", "loaded", "starts")
 
-    def __init__(self, offsets: list[int], entries: bytes) -> None:
-        self.offsets = offsets
-        self.entries = entries
+    def __init__(self, starts: list[int], data: memoryview) -> None:
+        self.starts = starts  # Of each entry, counted back from the end of the data.
+        self.data = data
         self.loaded: dict[int, Any] = {}
 
     def _entry(self, number: int) -> Any:
-        return marshal.loads(self.entries[self.offsets[number] : self.offsets[number + 1]])
+        return marshal.loads(self.data[self.starts[number] :])
 
     def binding(self, namespace: int, number: int) -> Binding:
         binding: Binding | None = self.loaded.get(number)

@@ -40,11 +40,11 @@ def save_basis(environment: Environment, counters: tuple[int, int]) -> bytes:
         for table in bindings.tables
     ]
     data = bytearray()
-    offsets = [0]
+    starts = []
     for shared in saver.shared:  # It grows as we go.
+        starts.append(len(data))
         data += marshal.dumps(saver.encode(shared))
-        offsets.append(len(data))
-    return marshal.dumps((counters, index, offsets, bytes(data)))
+    return marshal.dumps((counters, index, [start - len(data) for start in starts])) + data
 
 
 def _public_names(top: Bindings) -> dict[TypeName, str]:

@@ -18,7 +18,13 @@ FOLDER = os.path.join(gvm.__path__[-1], "basis")
 # Stands for FOLDER in the names of sources, so that built files do not depend on where gvm lies.
 SOURCE_PREFIX = "<basis>/"
 
-_library_image: list[bytes] = []  # Once it has been read, for all sessions to share.
+_images: dict[str, memoryview] = {}  # For all sessions to share.
+
+
+def _image(name: str) -> memoryview:
+    if name not in _images:
+        _images[name] = built.mapped(name)
+    return _images[name]
 
 
 def fixities() -> dict[str, int]:
@@ -29,15 +35,13 @@ def fixities() -> dict[str, int]:
 def environment() -> SavedBasis:
     from gvm.frontend.statics.loading import SavedBasis
 
-    return SavedBasis(built.read("environment"))
+    return SavedBasis(_image("environment"))
 
 
 def library() -> Library:
     from gvm.ir.library import Library
 
-    if not _library_image:
-        _library_image.append(built.read("library"))
-    return Library(_library_image[0])
+    return Library(_image("library"))
 
 
 def declarations() -> list[Declaration]:

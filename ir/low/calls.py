@@ -9,8 +9,8 @@ take bare numbers and to return several values.
 from __future__ import annotations
 
 from gvm.ir.low import graph
-from gvm.ir.low.effects import Calls
 from gvm.ir.low.graph import Block, Local, Module, Routine, Step
+from gvm.ir.recursion import CallGraph
 from gvm.primitives.entry import REAL
 
 
@@ -49,18 +49,20 @@ def tail_call_of(routine: Routine, block: Block) -> Step | None:
 
 
 def find_tail_cycles(module: Module) -> None:
-    closures = module.closures
-    calls: Calls[Routine] = Calls([closures, *module.routines])
+    routines = [module.closures, *module.routines]
+    numbers: dict[Routine, int] = {routine: number for number, routine in enumerate(routines)}
+    calls = CallGraph(len(routines))
     for entry in entries_of(module):
-        calls.add(closures, entry, False, True)
+        calls.note_use(numbers[entry])
     for routine in module.routines:
+        calls.caller += 1
         for block in routine.blocks:
             call = tail_call_of(routine, block)
             if call is not None and call.callee is not None:
                 # An earlier unit's routine can come back here only through a closure.
-                calls.add(routine, call.callee if call.callee.blocks else closures, False, True)
-    for routine in calls.in_tail_cycles():
-        routine.is_uniform = True
+                calls.note_use(numbers.get(call.callee, 0))
+    for number in calls.in_cycles():
+        routines[number].is_uniform = True
 
 
 def make_jump(routine: Routine, block: Block) -> None:

@@ -45,22 +45,19 @@ class Calls(Generic[Node]):
 
     def groups(self) -> list[list[Node]]:
         """The strongly connected components, each after those that it calls."""
-        return self._components(self._callees)
+        functions = list(self._callees)
+        return [[functions[n] for n in group] for group in self._numbered(self._callees).split()]
 
     def in_tail_cycles(self) -> set[Node]:
         """Those that can be part of an endless chain of tail calls."""
-        found: set[Node] = set()
-        for group in self._components(self._tail_callees):
-            if len(group) > 1 or group[0] in self._tail_callees.get(group[0], ()):
-                found.update(group)
-        return found
-
-    def _components(self, links: dict[Node, list[Node]]) -> list[list[Node]]:
         functions = list(self._callees)
-        numbers = {function: number for number, function in enumerate(functions)}
+        return {functions[number] for number in self._numbered(self._tail_callees).in_cycles()}
+
+    def _numbered(self, links: dict[Node, list[Node]]) -> CallGraph:
+        numbers = {function: number for number, function in enumerate(self._callees)}
         graph = CallGraph(0)
-        graph.callees = [[numbers[callee] for callee in links.get(f, ())] for f in functions]
-        return [[functions[number] for number in group] for group in graph.split()]
+        graph.callees = [[numbers[callee] for callee in links.get(f, ())] for f in numbers]
+        return graph
 
 
 def _reached(starts: Iterable[Node], links: dict[Node, list[Node]]) -> set[Node]:

@@ -23,6 +23,8 @@ SWITCH = 6  # `operation` reads n; goes to the target n - `number`, or to the la
 RETURN = 7
 RAISE = 8  # To the caller. With no `site`, it passes on an exception and keeps its trace.
 
+MAX_LIVE = 400  # A routine with more locals live at once spills some.
+
 NO_OPERATION = Entry("", "", "unit", PURE, LOWERED)
 
 
@@ -150,6 +152,7 @@ class Routine:
         "has_numbers",
         "is_cold",
         "is_uniform",
+        "most_in_scope",
         "name",
         "origin",
         "params",
@@ -171,6 +174,7 @@ class Routine:
         self.origin: Site | None = None
         self.spread: int = 0
         self.size: int = 0  # About how many steps it has.
+        self.most_in_scope: int = 0  # No more locals than this are live at once.
         self.callers: list[Routine] = []  # Those that call it directly.
         self.entry: Routine | None = None  # What closures and later units run, if any may.
         self.runs_once: bool = False

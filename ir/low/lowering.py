@@ -57,6 +57,7 @@ class _Lowering:
         "pending",
         "routine",
         "routines",
+        "scopes",
     )
 
     def __init__(self, module: Module) -> None:
@@ -69,6 +70,7 @@ class _Lowering:
         self.blocks: dict[Body, Block] = {}
         self.catchers: dict[Block, Block] = {}  # By handler, the way in for exceptions.
         self.pending: list[Body] = []  # The last is next, so no jump but a loop's goes backward.
+        self.scopes: list[int] = []  # How many locals are in scope at the start of each of those.
         self.block: Block = Block([], None)
 
     def _routine_for(self, function: Function) -> Routine:
@@ -92,8 +94,9 @@ class _Lowering:
             self._bind(param, routine.params[index])
         self.blocks = {function.body: Block([], None)}
         self.pending.append(function.body)
+        self.scopes.append(len(routine.params))
         while self.pending:
-            self._body(self.pending.pop())
+            self._body(self.pending.pop(), self.scopes.pop())
         routine.size = len(self.operands) + len(routine.blocks)
         branch_on_tests(routine)
         return routine
@@ -107,7 +110,7 @@ class _Lowering:
     def _define(self, var: Var) -> Local:
         return self._bind(var, Local(var.name, var.representation))
 
-    def _body(self, body: Body) -> None:
+    def _body(self, body: Body, in_scope: int) -> None:
         block: Block = self.blocks[body]
         if self.catchers and block in self.catchers:
             graph.add_block(self.routine, self.catchers[block])
@@ -115,10 +118,15 @@ class _Lowering:
         for statement in body.statements:
             if isinstance(statement, Let):
                 self._let(statement)
+                in_scope += 1
             elif isinstance(statement, nodes.Joins):
                 for join in reversed(statement.joins):
                     self._declare(join, statement.is_loop)
+                    self.scopes.append(in_scope + len(join.params))
         self._exit(body.exit)
+        while len(self.scopes) < len(self.pending):  # The arms of a switch.
+            self.scopes.append(in_scope)
+        self.routine.most_in_scope = max(self.routine.most_in_scope, in_scope)
         body.statements.clear()
         body.exit = nodes.UNFINISHED
 

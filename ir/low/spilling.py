@@ -9,18 +9,16 @@ that such a routine keeps those values alive until it has used the last of them.
 from __future__ import annotations
 
 from gvm.ir.low import graph
-from gvm.ir.low.graph import UNIT, Literal, Local, Module, Operand, Routine, Step
+from gvm.ir.low.graph import MAX_LIVE, UNIT, Literal, Local, Module, Operand, Routine, Step
 from gvm.ir.low.operations import FIELD, NEW_ARRAY, SET_FIELD
 from gvm.ir.low.pruning import prune
 from gvm.primitives.entry import ANY, INTEGER
-
-MAX_LIVE = 400
 
 
 def spill(module: Module) -> None:
     if not module.is_reentered:  # Or each return would overwrite what the other has spilled.
         for routine in module.routines:
-            if routine.size > MAX_LIVE:
+            if routine.most_in_scope > MAX_LIVE:
                 _spill(routine)
 
 

@@ -52,7 +52,10 @@ def test_second_run_imports_no_part_of_the_compiler(folder):
 
 def test_first_run_imports_no_slow_library(folder):
     folder.run("-e", "0")  # A checkout may have to rebuild itself first.
-    assert not folder.imports() & {"argparse", "dataclasses", "hashlib", "psutil", "rich", "sly"}
+    imported = folder.imports()
+    assert not imported & {"argparse", "dataclasses", "hashlib", "psutil", "rich", "sly"}
+    assert not imported & {"enum", "re", "typing"}
+    assert not imported & {"gvm.ir.low.spilling", "gvm.ir.low.representations"}
 
 
 def test_a_program_that_is_named_in_full_is_cached_for_every_folder(folder):
