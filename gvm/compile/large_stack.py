@@ -11,7 +11,7 @@ import gc
 import resource
 import sys
 
-from gvm.frontend import interrupts, stack_guard
+from gvm.frontend import huge_pages, interrupts, stack_guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,9 +86,11 @@ def _with_room(work: Callable[[], Result], stack_bytes: int) -> Result:
     sys.setrecursionlimit(max(depth, stack_bytes // _BYTES_PER_CALL))
     gc.disable()
     stack_guard.guard(stack_bytes)
+    huge_pages.start()
     try:
         return work()
     finally:
+        huge_pages.stop()
         stack_guard.guard(0)
         sys.setrecursionlimit(depth)
         if collecting:

@@ -7,6 +7,11 @@ from gvm.ir.low.graph import Block, Local, Operand
 from gvm.ir.nodes import Site
 from gvm.vm.opcodes import Opcode
 
+# Most of these lists stay empty, so they start out shared, and are replaced rather than changed.
+_NO_LOCALS: list[Local] = []
+_NO_OPERANDS: list[Operand] = []
+_NO_LOOPS: list[int] = []
+
 
 class Instruction:
     __slots__ = (
@@ -38,7 +43,7 @@ class Instruction:
         self.handler: OpBlock | None = None
         self.site: Site | None = None
         self.origin: Site | None = None
-        self.dying: list[Local] = []  # What needs no register afterwards.
+        self.dying: list[Local] = _NO_LOCALS  # What needs no register afterwards.
         self.consumes: bool = False  # It alone reads the result of the one before it, and once.
         self.roots: int = 0  # A bit for each register that a collection must visit.
 
@@ -69,10 +74,10 @@ class OpBlock:
         self.origin: Site | None = None  # For ops at its start that have none of their own.
         self.code: list[Instruction] = []
         self.exit: Instruction | None = None
-        self.arguments: list[Operand] = []  # A literal here is a word, as a register holds it.
+        self.arguments: list[Operand] = _NO_OPERANDS  # A literal is a word, as in a register.
         self.callee: int = 0  # As a link.
         self.successors: list[OpBlock] = []
         self.seen_in: int = -1  # The order of the latest block to have noted what is live here.
         self.is_cold: bool = False  # Every path from it raises.
-        self.loops: list[int] = []  # The orders of the loops it can go on with, innermost first.
+        self.loops: list[int] = _NO_LOOPS  # Orders of the loops it can go on with, innermost first.
         self.position: int = -1  # The number of its first op.

@@ -18,6 +18,12 @@ _FIXED = {(0, 1): OPCODES["first"], (1, 1): OPCODES["second"], (0, 2): OPCODES["
 
 
 def gather_loads(block: OpBlock) -> None:
+    count = 0
+    for instruction in block.code:
+        if instruction.opcode is _FIELD:
+            count += 1
+    if not count:
+        return
     instructions, block.code = block.code, []
     waiting: dict[Local, list[Instruction]] = {}  # A row of loads, by what they read.
     for instruction in instructions:

@@ -17,6 +17,7 @@ from gvm.vm.opcodes import CALLS, MAX_CALL, RETRIES
 MAX_REGISTERS = 30_000  # Only an operation with that many operands can need them.
 
 _MAX_HINT_CHAIN = 4
+_NO_ARGUMENTS: list[Operand] = []
 
 
 def allocate(blocks: list[OpBlock]) -> int:
@@ -53,12 +54,18 @@ def _note_uses(order: int, instruction: Instruction) -> None:
         handler.seen_in = order
         for value in handler.low.live:
             if value.seen_in != order:
-                value.seen_in = order
-                instruction.dying.append(value)
+                _dies(value, order, instruction)
     for value in instruction.sources:
         if value.seen_in != order:
-            value.seen_in = order
-            instruction.dying.append(value)
+            _dies(value, order, instruction)
+
+
+def _dies(value: Local, order: int, instruction: Instruction) -> None:
+    value.seen_in = order
+    if instruction.dying:
+        instruction.dying.append(value)
+    else:
+        instruction.dying = [value]
 
 
 def _consumes(instruction: Instruction, before: list[Instruction]) -> bool:
@@ -104,7 +111,7 @@ class Allocator:
 
     def allocate(self, block: OpBlock) -> None:
         low = block.low
-        self._assign_params(low, [])
+        self._assign_params(low, _NO_ARGUMENTS)
         _find_last_uses(block)
         self.taken = self.raw = self.reserved = 0
         for value in low.live:
@@ -115,11 +122,12 @@ class Allocator:
         if low.loop is not None:
             for value in low.loop.params:
                 self.reserved |= 1 << value.register
-        instructions = block.code
-        block.code = []
-        for instruction in instructions:
-            self._assign(block, instruction)
-            block.code.append(instruction)
+        if block.code:
+            instructions = block.code
+            block.code = []
+            for instruction in instructions:
+                self._assign(block, instruction)
+                block.code.append(instruction)
         if block.exit is None:
             self._pass_arguments(block)
         else:
@@ -168,18 +176,19 @@ class Allocator:
             if opcode.slides:
                 self._place_frame(block, instruction, kept)
         instruction.consumes = _consumes(instruction, block.code)
-        slots: list[int] = []
+        numbers = slots = instruction.slots
+        if numbers:
+            slots = instruction.slots = []
         for value in instruction.results:
             self._choose(value, self.taken, self.reserved)
             self._take(value)
             slots.append(value.register)
-        if opcode.numbers_lead:
-            slots.extend(instruction.slots)
+        if numbers is not slots and opcode.numbers_lead:
+            slots.extend(numbers)
         for value in instruction.sources:
             slots.append(value.register)
-        if not opcode.numbers_lead:
-            slots.extend(instruction.slots)
-        instruction.slots = slots
+        if numbers is not slots and not opcode.numbers_lead:
+            slots.extend(numbers)
         for value in instruction.results:
             if value.seen_in != block.low.order:
                 self._release(value)

@@ -109,6 +109,8 @@ class _Selector:
         code.end()
 
     def _jump(self, target: Block, args: list[Operand]) -> None:
+        if args:
+            self.code.block.arguments = []
         for index, arg in enumerate(args):
             param: Local = target.params[index]
             value = self.code.argument(arg)
@@ -137,6 +139,7 @@ class _Selector:
             code.end()
             return
         code.block.callee = code.link_to(step.callee)
+        code.block.arguments = []
         for index, arg in enumerate(step.sources):
             value = code.argument(arg)
             if isinstance(value, Local):
