@@ -11,6 +11,10 @@ from gvm.frontend.source import Span
 
 
 def check(options: Options) -> int:
+    if options.timeout:
+        from gvm.cli.limits import Deadline
+
+        Deadline(options.timeout)
     request = options.request()
     try:
         diagnostics, status = large_stack.call(lambda: FrontEnd().check(request).diagnostics), 0

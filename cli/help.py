@@ -29,7 +29,7 @@ _CLOSING = """
 A FILE is Standard ML (.sml, .sig, .fun), a project (.mlb, .cm), or - for standard input.
 
 Exit status: 0, or the program's own; 1 for a static error or an uncaught exception;
-2 for wrong usage; 3 when the heap, the stack or the nesting reaches its limit.
+2 for wrong usage; 3 at a limit on the heap, the stack, nesting, time or output.
 
 Examples:
   gvm run -e '1 + 1'

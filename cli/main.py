@@ -78,6 +78,10 @@ def _dispatch(words: list[str]) -> int:
         from gvm.cli.build import build_and_run
 
         return build_and_run(options)
+    if command == "run" and options.is_limited:
+        from gvm.cli.limits import run_limited
+
+        return run_limited(options)
     if "--profile" in options.given:
         from gvm.cli.profile import run_profiled
 

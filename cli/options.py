@@ -29,6 +29,7 @@ DEFAULT_RUNS = 3
 FIB_ARGUMENTS = [5, 10, 20, 30, 35, 40]
 STANDARD_INPUT_NAME = "<stdin>"
 _LARGEST_FIB_ARGUMENT = 90  # The next result would overflow.
+_LONGEST_TIMEOUT = 10**9
 
 _ALL = " ".join(COMMANDS)
 _RUNNING = "run repl heap build bench"
@@ -74,6 +75,11 @@ OPTIONS = {
     "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
     "--stdio": ("", "lsp", "changes nothing; some editors give it"),
+    "--sandbox": ("", "run check", "refuse files, processes, the network and unchecked access"),
+    "--allow-read": ("PATH", "run check", "a folder or file that the sandbox may read; repeatable"),
+    "--allow-write": ("DIR", "run check", "a folder that the sandbox may change; repeatable"),
+    "--timeout": ("SECONDS", "run check", "the limit on the time to compile and run"),
+    "--max-output": ("SIZE", "run", "the limit on the bytes written, to streams and files"),
     "--no-cache": ("", "run heap", "neither read nor write the cache of compiled programs"),
     "--help": ("", _ALL, "show this help"),
     "--version": ("", _ALL, "show the version"),
@@ -108,10 +114,18 @@ class Options:
         self.steps = DEFAULT_STEPS
         self.runs = DEFAULT_RUNS
         self.fib_arguments: list[int] = []
+        self.readable: list[str] = []
+        self.writable: list[str] = []
+        self.timeout = 0.0  # None of these two limits applies if it is 0.
+        self.max_output = 0
 
     @property
     def json(self) -> bool:
         return "--json" in self.given
+
+    @property
+    def is_limited(self) -> bool:
+        return bool("--sandbox" in self.given or self.timeout or self.max_output)
 
     @property
     def use_cache(self) -> bool:
@@ -235,6 +249,17 @@ def _apply(options: Options, name: str, value: str) -> None:
             compiling.warnings = _choice("mode for warnings", value, WARNING_MODES)
         case "--link":
             settings.libraries.append(value)
+        case "--allow-read":
+            options.readable.append(value)
+        case "--allow-write":
+            options.writable.append(value)
+        case "--timeout":
+            is_number = value.isascii() and value.replace(".", "", 1).isdigit()
+            if not (is_number and 0 < float(value) <= _LONGEST_TIMEOUT):
+                raise UsageError(f"--timeout needs a number of seconds, such as 2.5, not {value!r}")
+            options.timeout = float(value)
+        case "--max-output":
+            options.max_output = _output_size(value)
 
 
 def _check(options: Options) -> None:
@@ -285,6 +310,26 @@ def _check(options: Options) -> None:
         raise UsageError("--entry cannot be used with -e or --library")
     if "--library" in given and options.expression is not None:
         raise UsageError("--library cannot be used with -e")
+    _check_limits(options)
+
+
+def _check_limits(options: Options) -> None:
+    given = options.given
+    if options.is_limited and (options.settings.backend != "vm" or "--profile" in given):
+        raise UsageError("--sandbox, --timeout and --max-output need the VM, without --profile")
+    if "--sandbox" not in given:
+        if options.readable or options.writable:
+            raise UsageError("--allow-read and --allow-write are only for --sandbox")
+        return
+    if "--allow-tools" in given or "--link" in given:
+        raise UsageError("--sandbox cannot be used with --allow-tools or --link")
+    from gvm.sandbox.policy import Sandbox
+
+    options.settings.jit = "off"  # It needs a helper process.
+    try:
+        options.compiling.sandbox = Sandbox(options.readable, options.writable)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
 
 
 def _whole_number(name: str, value: str, low: int, high: int) -> int:
@@ -311,6 +356,12 @@ def _size(name: str, value: str) -> int:
         return parse_size(value)
     except ValueError as error:
         raise UsageError(f"{name}: {error}") from None
+
+
+def _output_size(value: str) -> int:
+    """Unlike a heap, it may be a few bytes."""
+    name = "--max-output"
+    return _whole_number(name, value, 1, 1 << 40) if value.isdigit() else _size(name, value)
 
 
 def _standard_input() -> Text:

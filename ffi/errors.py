@@ -79,6 +79,12 @@ class Timeout(Error):
     __module__ = "gvm"
 
 
+class Denied(Error):
+    """The sandbox refused something that ML code tried, and ended the run."""
+
+    __module__ = "gvm"
+
+
 class Exit(Error):
     """ML called `OS.Process.exit` or `OS.Process.terminate`."""
 

@@ -205,10 +205,13 @@ cdef class HostMachine(Machine):
         """Gives FAILED if the run does not finish."""
         global foreground
         cdef State* m = self.m
+        cdef Platform* platform = platform_of(&m.rt)
         cdef Value result
         if unlikely(not self.is_watched):
             start_watching(self)
-        self.serial += not self.runs
+        if not self.runs:
+            self.serial += 1
+            platform.output_left = platform.max_output
         self.runs += 1
         HostMachine.use_own_rounding(self)
         if is_short:
@@ -230,6 +233,12 @@ cdef class HostMachine(Machine):
         if unlikely(self.write_error) and result != FAILED:
             self.pending = OSError(self.write_error, os.strerror(self.write_error))
         self.write_error = 0
+        if unlikely(platform.has_excess_output):
+            platform.has_excess_output = False
+            self.pending = LimitError(f"ML code wrote more than {platform.max_output:,} bytes")
+        if unlikely(result == FAILED) and platform.guard != NULL:
+            guard = <object>platform.guard
+            self.pending, guard.failure = guard.failure or self.pending, None
         return result if self.pending is None else fail(&m.rt, INTERRUPTED)
 
     cdef Value check(self, Value value) except RAISED:

@@ -24,7 +24,7 @@ if IN_CHECKOUT:
 _API = """
     load Session Structure HeapStatistics load_ipython_extension
     Array Constructor Data ExceptionValue Function Handle Record Ref Some
-    ClosedError Error Exit LimitError MLException StaticError StaticWarning Timeout
+    ClosedError Denied Error Exit LimitError MLException StaticError StaticWarning Timeout
 """
 
 if not TYPE_CHECKING:

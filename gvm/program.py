@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from gvm.frontend.lexing.gpu import GpuLexer
+    from gvm.sandbox.policy import Sandbox
 
 EXPRESSION_NAME = "<expression>"
 
@@ -45,6 +46,7 @@ class CompileOptions:
         self.default_types = list(default_types)
         self.entry = entry  # A function to call once the files have run.
         self.warnings = warnings  # "none", "new", "all" or "error".
+        self.sandbox: Sandbox | None = None  # A program that has one is never cached.
 
 
 class Request:

@@ -7,6 +7,7 @@ from gvm.api.structure import Structure
 from gvm.ffi.bridge import Function
 from gvm.ffi.errors import (
     ClosedError,
+    Denied,
     Error,
     Exit,
     LimitError,
@@ -19,7 +20,8 @@ from gvm.ffi.handles import Array, Constructor, Data, ExceptionValue, Record, Re
 from gvm.ffi.host import Handle
 
 __all__ = [
-    "Array", "ClosedError", "Constructor", "Data", "Error", "ExceptionValue", "Exit", "Function",
-    "Handle", "HeapStatistics", "LimitError", "MLException", "Record", "Ref", "Session", "Some",
-    "StaticError", "StaticWarning", "Structure", "Timeout", "load", "load_ipython_extension",
+    "Array", "ClosedError", "Constructor", "Data", "Denied", "Error", "ExceptionValue", "Exit",
+    "Function", "Handle", "HeapStatistics", "LimitError", "MLException", "Record", "Ref", "Session",
+    "Some", "StaticError", "StaticWarning", "Structure", "Timeout", "load",
+    "load_ipython_extension",
 ]  # fmt: skip

@@ -18,6 +18,7 @@ from gvm.backends.settings import (
     Settings,
     parse_size,
 )
+from gvm.compile import large_stack
 from gvm.ffi import errors
 from gvm.ffi.bridge import HELPERS, Bridge
 from gvm.ffi.shapes import shape_of
@@ -27,6 +28,7 @@ from gvm.frontend.statics.bindings import CONSTRUCTOR, VALUE, Bindings, Value
 from gvm.frontend.statics.environment import environment_of
 from gvm.gc import registry
 from gvm.program import CompileOptions, Inputs, Text
+from gvm.sandbox.policy import Sandbox
 from gvm.session import incremental
 from gvm.session.engines import MachineEngine
 from gvm.session.failures import describe_failure
@@ -53,6 +55,9 @@ class Session:
 
     `timeout` bounds each run of ML code, in seconds. `link` names C libraries for `_import`, and
     `path_variables` are those of .mlb and .cm files. `arguments` are `CommandLine`'s.
+
+    `sandbox` refuses all outside the heap but the standard streams and the allowed folders, and
+    makes `timeout` bound the compiler too. `max_output` bounds the bytes that each run writes.
     """
 
     def __init__(
@@ -67,6 +72,10 @@ class Session:
         link: Path | Sequence[Path] = (),
         path_variables: Mapping[str, Path] | None = None,
         arguments: Sequence[str] = (),
+        sandbox: bool = False,
+        allow_read: Path | Sequence[Path] = (),
+        allow_write: Path | Sequence[Path] = (),
+        max_output: int | str | None = None,
     ) -> None:
         if jit not in JIT_MODES:
             raise ValueError(f"jit must be one of {', '.join(JIT_MODES)}, not {jit!r}")
@@ -76,7 +85,7 @@ class Session:
             max_heap=parse_size(str(max_heap)),
             max_stack=parse_size(str(max_stack)),
             stress=gc_stress,
-            jit=jit,
+            jit="off" if sandbox else jit,
             arguments=[os.fsencode(word) for word in arguments],
             libraries=[os.fspath(library) for library in libraries],
         )
@@ -85,7 +94,15 @@ class Session:
         # The code of recent expressions, by their text. Any declaration may change their meaning.
         self._expressions: dict[str | bytes, Handle] = {}
         self._names: dict[str, Callable[[], Any]] = {}  # Likewise, what fetches a name's value.
-        self._inner = incremental.Session(settings, CompileOptions(path_variables=variables))
+        options = CompileOptions(path_variables=variables)
+        if sandbox and link:
+            raise ValueError("a sandbox cannot link C libraries")
+        if sandbox:
+            options.sandbox = Sandbox(_paths(allow_read), _paths(allow_write))
+        elif allow_read or allow_write:
+            raise ValueError("allow_read and allow_write are only for sandbox=True")
+        self._is_sandboxed = sandbox
+        self._inner = incremental.Session(settings, options)
         engine = self._inner.engine
         assert isinstance(engine, MachineEngine) and isinstance(engine.machine, Bridge)
         self._machine = machine = engine.machine
@@ -96,6 +113,7 @@ class Session:
             unit = self._inner.check_own(HELPERS)
             machine.adopt_helpers(self._run(unit, hide_it(unit).type))
         self.timeout = timeout
+        _confine(engine, options.sandbox, max_output)
 
     @property
     def timeout(self) -> float | None:
@@ -229,14 +247,20 @@ class Session:
             if self._is_declaring:  # New code could read definitions that have yet to run.
                 raise RuntimeError("a session cannot compile while it runs a declaration")
             self._is_declaring = True
+            outer_patience = getattr(large_stack.patience, "seconds", None)
+            large_stack.patience.seconds = self.timeout if self._is_sandboxed else None
             try:
                 yield
+            except large_stack.OutOfTime:
+                message = f"the compiler ran for more than {self.timeout:g} seconds"
+                raise errors.Timeout(message) from None
             except diagnostics.LimitError as error:
                 raise errors.LimitError(str(error)) from None
             except diagnostics.StaticError as error:
                 raise errors.StaticError(str(error)) from None
             finally:
                 self._is_declaring = False
+                large_stack.patience.seconds = outer_patience
 
     def _check(self, files: Sequence[str | Text]) -> Checked:
         unit = self._inner.check(self._inner.request(files))
@@ -261,6 +285,27 @@ def load(*paths: Path, **options: Any) -> Structure:
 class _Embedded(Settings):
     def open_machine(self) -> Bridge:
         return Bridge(*self.machine_arguments())
+
+
+def _paths(given: Path | Sequence[Path]) -> list[str]:
+    paths = [given] if isinstance(given, (str, os.PathLike)) else given
+    return [os.fspath(path) for path in paths]
+
+
+def _confine(engine: MachineEngine, sandbox: Sandbox | None, max_output: int | str | None) -> None:
+    if sandbox is None and max_output is None:
+        return
+    from gvm.sandbox.guard import Guard, check_image
+    from gvm.vm import guarding
+
+    if sandbox is not None:
+        engine.check_image = check_image
+        guarding.set_guard(engine.machine, Guard(sandbox))
+    if max_output is not None:
+        size = parse_size(max_output) if isinstance(max_output, str) else max_output
+        if size < 1:
+            raise ValueError(f"max_output must be positive or None, not {max_output!r}")
+        guarding.limit_output(engine.machine, size)
 
 
 def _remember(recent: dict[Any, Any], key: object, value: object) -> None:

@@ -32,6 +32,13 @@ _MANY_OBJECTS = 50_000
 # The settings that are changed here belong to the whole process.
 _one_at_a_time = _thread.allocate_lock()
 
+# A thread may set `seconds` on this, to limit each of its calls.
+patience = _thread._local()
+
+
+class OutOfTime(Exception):
+    """A call outlasted its thread's `patience`, and was stopped as Ctrl-C would stop it."""
+
 
 def interrupt() -> None:
     """Make the call in progress, if there is one, raise KeyboardInterrupt."""
@@ -63,10 +70,10 @@ def call(work: Callable[[], Result], may_abandon: bool = False) -> Result:
     with _one_at_a_time:
         interrupts.is_requested = False
         try:
-            if _start(attempt):
-                done.acquire()
-            else:
+            if not _start(attempt):
                 errors.append(MemoryError())
+            elif not done.acquire(timeout=getattr(patience, "seconds", None) or -1):
+                raise OutOfTime
         except BaseException:  # The thread may be at any stage, or not exist.
             is_wanted, interrupts.is_requested = False, True
             while working.locked() and not may_abandon:

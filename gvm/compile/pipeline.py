@@ -6,7 +6,7 @@ source -> syntax tree -> typed tree -> IR -> optimised IR -> bytecode
 from __future__ import annotations
 
 from gvm.compile import basis_image
-from gvm.frontend.diagnostics import error
+from gvm.frontend.diagnostics import StaticError, error
 from gvm.frontend.elaboration.elaborator import Elaborator
 from gvm.frontend.source import Source
 from gvm.frontend.statics.bindings import Structure
@@ -82,6 +82,7 @@ class FrontEnd:
         self.environment = self.libraries.at_top_level.extend(self._basis.public)
         self._redefined: set[str] = set()
         self._public = self._basis.public  # The Basis as the program sees it.
+        self._hides_unsafe = False
 
     @property
     def basis(self) -> Environment:
@@ -113,6 +114,25 @@ class FrontEnd:
 
     def check(self, request: Request) -> Checked:
         self.choose_default_types(request.options.default_types)
+        return self._check_sandboxed(request) if request.options.sandbox else self._check(request)
+
+    def _check_sandboxed(self, request: Request) -> Checked:
+        from gvm.sandbox import sources
+
+        if not self._hides_unsafe:
+            hiding = self.elaborate(parse(Source(_OWN_SOURCE, sources.EMPTY_UNSAFE), {}))
+            self._public = self._public.extend(hiding.environment)
+            self.environment = self.environment.extend(hiding.environment)
+            self._hides_unsafe = True
+        try:
+            checked = self._check(request)
+        except StaticError as failure:
+            sources.explain_unsafe(failure)
+            raise
+        sources.refuse_imports(checked.inputs)
+        return checked
+
+    def _check(self, request: Request) -> Checked:
         loader, steps = self._load(request)
         checked = Checked(loader.fixities)
         checked.redefined = loader.redefined
@@ -162,6 +182,12 @@ class FrontEnd:
     def _load(self, request: Request) -> tuple[Loader, list[Step]]:
         loader = Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
         loader.basis_environment = self._basis.public
+        if request.options.sandbox is not None:
+            from gvm.sandbox.sources import SandboxedFiles
+
+            named = [file for file in request.files if isinstance(file, str)]
+            named += request.options.path_maps
+            loader.read_through(SandboxedFiles(request.options.sandbox, named))
         if request.lexer is not None:
             from gvm.projects.survey import prepare_batch
 

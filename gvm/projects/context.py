@@ -57,6 +57,11 @@ class Context:
         except StaticError as failure:
             return Parsed(ast.Program([], {}), failure)
 
+    def read_through(self, files: Files) -> None:
+        """Only before anything has been loaded."""
+        self.files = files
+        self.sources = GeneratedSources(files, self.warnings)
+
     def file(
         self, path: str, asker: Span | None, fixities: dict[str, int], annotations: dict[str, str]
     ) -> Bundle:

@@ -11,6 +11,8 @@ from gvm.session.retention import Retention
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from gvm.backends.settings import Settings
     from gvm.compile.pipeline import Checked
     from gvm.frontend.typed import Declaration
@@ -27,6 +29,7 @@ class MachineEngine:
         self.machine = settings.open_machine()
         self.retention = Retention(self.back.compiler, self.machine, sources)
         self.seconds = 0.0  # How long the last unit ran for.
+        self.check_image: Callable[[bytes], None] | None = None  # It raises to refuse a unit.
         self._was_cut_short = False
 
     def run(self, unit: Checked) -> Outcome:
@@ -45,6 +48,8 @@ class MachineEngine:
         self._was_cut_short = True  # A limit or Ctrl-C may keep this one from even loading.
         compiler.extend_library(self._libraries)
         image = self.back.image(unit.declarations, unit.result, False)
+        if self.check_image is not None:
+            self.check_image(image)
         self.retention.note_unit(unit, len(image))
         interrupts.checkpoint()
         return image

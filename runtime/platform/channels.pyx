@@ -13,8 +13,8 @@ from gvm.runtime.platform.calls cimport (
     poll, pollfd,
 )
 from gvm.runtime.platform.interface cimport (
-    BLOCK_BUFFERED, BUFFER_BYTES, LINE_BUFFERED, NO_READER, STANDARD_ERROR, STANDARD_OUTPUT,
-    STOPPED, UNBUFFERED, Buffer, Channel, Platform, channel_of,
+    BLOCK_BUFFERED, BUFFER_BYTES, LINE_BUFFERED, NO_READER, STANDARD_ERROR, STANDARD_INPUT,
+    STANDARD_OUTPUT, STOPPED, UNBUFFERED, Buffer, Channel, Platform, channel_of,
 )
 
 cdef extern from * nogil:
@@ -115,6 +115,19 @@ cdef inline bint is_redirected(Platform* p, int64_t descriptor) noexcept nogil:
 
 
 cdef ssize_t write_some(Platform* p, int descriptor, const char* text, size_t count) noexcept nogil:
+    if p.guard != NULL and descriptor == STANDARD_INPUT:  # A terminal would show it.
+        return fail_with(EBADF)
+    if not p.max_output:
+        return write_any(p, descriptor, text, count)
+    if count and not p.output_left:
+        p.has_excess_output = True
+        return fail_with(STOPPED)
+    cdef ssize_t written = write_any(p, descriptor, text, min(count, p.output_left))
+    p.output_left -= max(written, 0)
+    return written
+
+
+cdef ssize_t write_any(Platform* p, int descriptor, const char* text, size_t count) noexcept nogil:
     if descriptor and is_redirected(p, descriptor):
         if p.write_standard(p.owner, descriptor, text, count):
             return fail_with(STOPPED)
@@ -229,7 +242,10 @@ cdef public int gvm_platform_flush_all(Platform* p) noexcept nogil:
         if errno < STOPPED:
             first_error = first_error or errno
         gvm_hold_channel(p, channel)
-        if errno == STOPPED:
+        if p.max_output:
+            channel.output.used = min(channel.output.used, p.output_left)
+            p.output_left -= channel.output.used
+        if errno == STOPPED and (descriptor != STANDARD_INPUT or p.guard == NULL):
             gvm_offer_output(channel)
         channel.output.used = 0
         gvm_release_channel(p)

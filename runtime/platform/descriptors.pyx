@@ -55,6 +55,10 @@ cdef public ssize_t gvm_platform_read(
     gvm_platform_close_abandoned(p)
     if gvm_platform_show_output(p) < 0:
         return -1
+    if p.guard != NULL and descriptor <= STANDARD_ERROR and descriptor != STANDARD_INPUT:
+        return fail_with(EBADF)
+    if p.guard != NULL and channel_of(p, descriptor) == NULL:
+        return fail_with(EBADF)
     if descriptor == STANDARD_INPUT:
         p.has_read_input = True
         if p.lent_input_taken < p.lent_input.used:

@@ -35,6 +35,8 @@ cdef void release(Platform* p) noexcept nogil:
         close(p.directory)
     for index in range(MAX_TEXTS):
         free(p.terminated_texts[index].start)
+    if p.guard != NULL:
+        p.release_guard(p)
     free(p.channels)
     free(p.lent_input.start)
     free(p.directory_name.start)
@@ -96,6 +98,8 @@ cdef int64_t serve(Platform* p) noexcept nogil:
 cdef public int64_t gvm_platform_call(Platform* p) noexcept nogil:
     cdef int64_t result
     gvm_platform_close_abandoned(p)
+    if p.guard != NULL and not p.lacks_memory and not p.permits(p):
+        return fail_with(STOPPED)
     while not p.lacks_memory:
         p.reply_numbers.used = p.reply_text.used = 0
         result = serve(p)

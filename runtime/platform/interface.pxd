@@ -57,6 +57,16 @@ cdef struct Platform:
     int (*fork)() noexcept nogil
     void (*on_signal)(void* owner) noexcept nogil  # Runs in the handler of signals.pyx.
 
+    # A sandbox. It is asked before each call that goes by name, and a refusal stops the run.
+    void* guard
+    bint (*permits)(Platform* p) noexcept nogil
+    void (*release_guard)(Platform* p) noexcept nogil
+
+    # A limit on the bytes written to all descriptors; 0 for none. Passing it stops the run.
+    uint64_t max_output
+    uint64_t output_left
+    bint has_excess_output
+
     Channel** channels  # By descriptor; NULL where this machine has none.
     size_t channel_room
     size_t channel_count

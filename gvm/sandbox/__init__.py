@@ -1,0 +1,1 @@
+"""Runs programs that are not trusted. docs/grading.md says what each layer guarantees."""
