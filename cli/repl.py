@@ -10,7 +10,7 @@ from gvm.cli import terminal
 from gvm.cli.options import Options
 from gvm.cli.repl_input import SharedInput
 from gvm.cli.repl_state import Repl
-from gvm.toplevel.scanning import Splitter, first_word, split_inputs
+from gvm.toplevel.scanning import Splitter, first_word, is_command, split_inputs
 
 PROMPT = "- "
 CONTINUATION = "= "
@@ -47,11 +47,11 @@ def _edit(loop: Repl) -> None:
         if is_command(text):
             _command(loop, text)
             continue
+        is_again = loop.continues(text)
         for each in split_inputs(loop.extended(text)):
             if first_word(each) not in ("", ";") and not loop.is_interrupted:
-                loop.evaluate(each)
-                can_grow = first_word(each) in ("fun", "datatype") and not each.endswith(";")
-                loop.extensible = each if can_grow else ""
+                loop.evaluate(each, not each.endswith(";"), is_again)
+                is_again = False
 
 
 def _read_plainly(loop: Repl, source: SharedInput) -> None:
@@ -92,9 +92,7 @@ def _enter(loop: Repl, source: SharedInput, text: str) -> None:
 def _command(loop: Repl, text: str) -> None:
     from gvm.cli.repl_commands import obey
 
+    loop.extensible = ""
+    loop.evaluator.forget_shadowed()
     obey(loop, text.strip())
     loop.is_interrupted = False
-
-
-def is_command(text: str) -> bool:
-    return text.lstrip().startswith(":")

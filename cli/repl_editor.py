@@ -20,7 +20,7 @@ from prompt_toolkit.output.vt100 import Vt100_Output
 
 from gvm.cli.repl_history import SavedHistory
 from gvm.gc.registry import BUILT_IN
-from gvm.toplevel.scanning import Scanner
+from gvm.toplevel.scanning import Scanner, is_command
 
 if TYPE_CHECKING:
     from gvm.cli.repl_state import Repl
@@ -44,6 +44,7 @@ _LOADING_DELAY = 0.005
 class Editor:
     def __init__(self, repl: Repl, prompt: str, continuation: str) -> None:
         self._repl = repl
+        self._after_new_line: Document | None = None
         output = create_output()
         if isinstance(output, Vt100_Output):
             output.enable_cpr = False  # Each input would wait for the terminal to answer a query.
@@ -100,6 +101,16 @@ class Editor:
         @keys.add("escape", "enter", filter=~is_searching)
         def new_line(event: KeyPressEvent) -> None:
             event.current_buffer.newline(copy_margin=True)
+            self._after_new_line = event.current_buffer.document
+
+        @keys.add(" ", filter=at_line_start & ~is_searching)
+        def space(event: KeyPressEvent) -> None:
+            """Indentation that is typed takes the place of that which was copied."""
+            buffer = event.current_buffer
+            if buffer.document == self._after_new_line:
+                buffer.delete_before_cursor(buffer.document.cursor_position_col)
+            self._after_new_line = None
+            buffer.insert_text(" ")
 
         @keys.add("tab", filter=at_line_start & ~is_searching)
         def indent(event: KeyPressEvent) -> None:
@@ -114,7 +125,7 @@ class Editor:
             return False
         if len(document.lines) > 2 and not "".join(document.lines[-2:]).strip():
             return True
-        if text.lstrip().startswith(":"):
+        if is_command(text):
             command = _COMMAND_ON_CODE.match(text)
             return command is None or not self._repl.evaluator.is_incomplete(command[1])
         return not self._repl.evaluator.is_incomplete(self._repl.extended(text))

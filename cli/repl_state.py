@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _UNLIMITED = 1 << 30
 _INPUTS_PER_THAW = 1000
+_CONTINUING_WORDS = ("|", "and", "withtype", "handle", "andalso", "orelse")
 
 
 class Repl:
@@ -26,7 +27,7 @@ class Repl:
         self.is_finished = False
         self._evaluator: Evaluator | None = None
         self._inputs = 0
-        self.extensible = ""  # The last input, if further clauses could follow it.
+        self.extensible = ""  # The last input, if a later line may continue it.
 
     @property
     def evaluator(self) -> Evaluator:
@@ -55,14 +56,19 @@ class Repl:
         self.is_interrupted = True
         large_stack.interrupt()
 
-    def extended(self, text: str) -> str:
-        """A line that starts with `|` or `and` goes on with the function or datatype before it."""
-        if self.extensible and first_word(text) in ("|", "and", "withtype"):
-            return f"{self.extensible}\n{text}"
-        return text
+    def continues(self, text: str) -> bool:
+        """Does it start with a word that no input can, and so go on with the last one?"""
+        word = first_word(text)
+        if not self.extensible or (word == "-" and not text.lstrip().startswith("- ")):
+            return False  # `-1` is more likely a mistake for `~1`.
+        return word in _CONTINUING_WORDS or bool(self.evaluator.session.front.fixities.get(word))
 
-    def evaluate(self, text: str) -> None:
-        self.evaluator.enter(text)
+    def extended(self, text: str) -> str:
+        return f"{self.extensible}\n{text}" if self.continues(text) else text
+
+    def evaluate(self, text: str, may_grow: bool = False, is_again: bool = False) -> None:
+        self.extensible = text if may_grow else ""
+        self.evaluator.enter(text, may_grow, is_again)
         # Python would otherwise pause now and then to scan the trees of the whole session.
         self._inputs += 1
         if self._inputs % _INPUTS_PER_THAW == 0:

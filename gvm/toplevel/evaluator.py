@@ -10,19 +10,16 @@ from gvm.compile.pipeline import Checked
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError
 from gvm.frontend.source import Source, Span
-from gvm.frontend.statics.bindings import VALUE, VARIABLE, Value
+from gvm.frontend.statics.bindings import VALUE, Bindings, Value
 from gvm.frontend.statics.descriptors import describe
-from gvm.frontend.statics.environment import Environment, environment_of
-from gvm.frontend.statics.listing import format_environment
-from gvm.frontend.statics.printing import TypePrinter
-from gvm.frontend.statics.types import ARROW, Type, resolve
+from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.lexer import tokenize
 from gvm.frontend.syntax.parser import IncompleteInput, parse, parse_expression
 from gvm.program import CompileOptions, Text
 from gvm.session.engines import MachineEngine
 from gvm.session.incremental import Session, hide_it
-from gvm.toplevel.layout import fit_binding, fit_listing
+from gvm.toplevel.answers import binding_lines, printable_values, type_text
 from gvm.toplevel.scanning import first_word
 
 TYPE_CHECKING = False
@@ -32,6 +29,7 @@ if TYPE_CHECKING:
 
     from gvm.backends.settings import Settings
     from gvm.projects.steps import Step
+    from gvm.session.retention import Pin
     from gvm.vm.outcome import Outcome
 
     class Listener(Protocol):
@@ -74,6 +72,10 @@ class Evaluator:
         self._cost: tuple[float, dict[str, int]] = (0, {})
         self.steps: list[Step] = []  # Each input that has finished, as it was parsed.
         self._depth = 0
+        # What the last input shadowed, if that may yet be entered again in a longer form.
+        self._shadowed: Environment = EMPTY
+        self._pin: Pin | None = None
+        self._may_grow = False
         prelude = self.session.check_own(_PRELUDE)
         self.history = list(prelude.declarations)  # And those of each input that has finished.
         helpers = hide_it(prelude)
@@ -97,7 +99,11 @@ class Evaluator:
             return isinstance(error, IncompleteInput)
         return False
 
-    def enter(self, text: str) -> bool:
+    def enter(self, text: str, may_grow: bool = False, is_again: bool = False) -> bool:
+        """With `is_again`, it sees the names as the last input did, which had `may_grow`."""
+        if not is_again:
+            self.forget_shadowed()
+        self._may_grow = may_grow
         if "use" in text or "CM.make" in text:
             self.loaded = _USED_FILE.findall(text) or self.loaded
         if self._run([self.session.text(text)]):
@@ -106,6 +112,9 @@ class Evaluator:
         if word in _HINTS and self.session.front.environment.find(VALUE, word) is None:
             self.listener.report(f"  hint: {_HINTS[word]}")
         return False
+
+    def forget_shadowed(self) -> None:
+        self._shadowed, self._pin, self._may_grow = EMPTY, None, False
 
     def load(self, files: list[str]) -> bool:
         self.loaded = files
@@ -132,7 +141,7 @@ class Evaluator:
             unit = front.elaborate(ast.Program([[ast.TopExpression(function, body.span)]], {}))
             value = unit.environment.find(VALUE, "it")
             assert isinstance(value, Value)
-            return _type_text(value.type.arguments[1])
+            return type_text(value.type.arguments[1])
 
         return large_stack.call(infer)
 
@@ -147,7 +156,7 @@ class Evaluator:
 
     def _attempt(self, sources: Sequence[str | Text]) -> bool:
         fixities = self.session.front.fixities
-        unit = self.session.check(self.session.request(sources))
+        unit = self._check(sources)
         for warning in unit.warnings:
             self.listener.report(warning)
         if self.listener.is_interrupted:
@@ -161,6 +170,25 @@ class Evaluator:
         self.history += unit.declarations
         self.steps += unit.steps
         return self._use(self._answer(unit.environment, fixities))
+
+    def _check(self, sources: Sequence[str | Text]) -> Checked:
+        front = self.session.front
+        if self._depth:
+            return self.session.check(self.session.request(sources))
+        current = front.environment
+        seen = front.environment = current.extend(self._shadowed)
+        try:
+            unit = self.session.check(self.session.request(sources))
+        finally:
+            front.environment = current
+        if self._may_grow and self._pin is None:
+            shadowed = Bindings(0)
+            for name in unit.environment.names(VALUE):
+                if isinstance(old := seen.find(VALUE, name), Value):
+                    shadowed.values[name] = old
+            self._shadowed = environment_of(shadowed)
+            self._pin = self._engine.retention.pin(shadowed.values.values())
+        return unit
 
     def _has_finished(self, outcome: Outcome) -> bool:
         """Did the run end normally? If not, this reports why."""
@@ -190,21 +218,14 @@ class Evaluator:
 
     def _answer(self, environment: Environment, old_fixities: dict[str, int]) -> list[str]:
         """Show what a unit has bound. Gives the files that it passed to `use`."""
-        bindings = environment.flattened()
-        variables = {name: v for name, v in bindings.values.items() if v.status == VARIABLE}
-        for name in variables:
-            del bindings.values[name]
-        data = [name for name, value in variables.items() if resolve(value.type).head is not ARROW]
-        texts = self._shown([variables[name] for name in data]) or ["..."] * len(data)
+        data = printable_values(environment)
+        texts = self._shown(list(data.values())) or ["..."] * len(data)
         shown = dict(zip(data, texts, strict=False))
         width = self.listener.width()
 
         def lines() -> list[str]:
             found = _fixity_lines(old_fixities, self.session.front.fixities)
-            found += fit_listing(format_environment(environment_of(bindings)), width)
-            for name, value in variables.items():
-                found += fit_binding(name, shown.get(name, "fn"), _type_text(value.type), width)
-            return found
+            return found + binding_lines(environment, shown, width)
 
         self.listener.answer(large_stack.call(lines))
         return texts[len(data) :]
@@ -239,10 +260,6 @@ def _unpacked(reply: bytes) -> list[str]:
         position = start + int(reply[position:start])
         texts.append(os.fsdecode(reply[start:position]))
     return texts
-
-
-def _type_text(subject: Type) -> str:
-    return TypePrinter([], abbreviate=True).show(subject)
 
 
 def _fixity_lines(old: dict[str, int], new: dict[str, int]) -> list[str]:

@@ -115,3 +115,7 @@ def first_word(text: str) -> str:
             if kind != "comment":
                 return line[start:end]
     return ""
+
+
+def is_command(text: str) -> bool:
+    return text.lstrip().startswith(":") and not text.lstrip().startswith(("::", ":="))

@@ -128,6 +128,19 @@ def test_an_editors_dumb_terminal_gets_plain_prompts(tmp_path):
     assert terminal.leave() == 0
 
 
+def test_a_line_that_cannot_start_an_input_continues_the_last(terminal):
+    terminal.type("hd [] + 1\r", "-")
+    terminal.type("handle Empty => 4\r", "val it = 4 : int", "-")
+    terminal.type("it + 1\r", "val it = 5 : int", "-")
+    terminal.type("* 10\r", "val it = 14 : int", "-")  # `it` is still 4 there.
+    terminal.type("> 13\r", "val it = true : bool", "-")
+    terminal.type("andalso false\r", "val it = false : bool", "-")
+    terminal.type("val items = [length [1]]\r", "val items = [1] : int list", "-")
+    terminal.type("val items = 2 :: items\r", "val items = [2, 1] : int list", "-")
+    terminal.type("@ items\r", "val items = [2, 1, 1] : int list", "-")
+    terminal.type("7\r:: items\r", "val it = [7, 2, 1, 1] : int list", "-")
+
+
 def test_the_tutorial_is_what_happens(tmp_path):
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
     by_kind = {kind: "".join(text for each, text in blocks if each == kind) for kind, _ in blocks}
@@ -140,8 +153,8 @@ def test_the_tutorial_is_what_happens(tmp_path):
     for exchange in re.split(r"^(?=- )", by_kind["repl"], flags=re.MULTILINE)[1:]:
         lines = exchange.splitlines()
         typed = [line[2:] for line in lines if line.startswith(("- ", "= "))]
-        # Ctrl-U takes back the indentation that each new line copies.
-        keys = "".join(f" \x15{line}\r" for line in typed)
+        # Where a line has no indentation, Ctrl-U takes back what it has copied.
+        keys = "".join(f"{line}\r" if line[0] == " " else f" \x15{line}\r" for line in typed)
         terminal.type(keys, *lines, "-")
     assert terminal.leave() == 0
 
