@@ -22,6 +22,7 @@ _USAGES = {
     "step": "gvm step [OPTION...] [FILE...] -e EXPR",
     "lex": "gvm lex [OPTION...] FILE... [-e EXPR] [--json] [--bench]",
     "heap": "gvm heap [OPTION...] FILE... [--json] [--html FILE] [-- ARG...]",
+    "kernel": "gvm kernel install [--prefix DIR]",
     "lsp": "gvm lsp [OPTION...] [PROJECT...]",
     "bench": "gvm bench [OPTION...] [FILE...] [-- ARG...]",
 }

@@ -19,6 +19,7 @@ COMMANDS = {
     "lex": "show the tokens of a program",
     "heap": "run a program, then show what it did with the heap",
     "bench": "compare the collectors on time and memory",
+    "kernel": "install the Jupyter kernel",
     "lsp": "serve an editor, by the Language Server Protocol on standard input and output",
 }
 STAGES = ("ast", "types", "ir", "opt", "low", "bytecode", "llvm")
@@ -74,6 +75,7 @@ OPTIONS = {
     ),
     "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
+    "--prefix": ("DIR", "kernel", "install for this Python environment, not for the user"),
     "--stdio": ("", "lsp", "changes nothing; some editors give it"),
     "--sandbox": ("", "run check", "refuse files, processes, the network and unchecked access"),
     "--allow-read": ("PATH", "run check", "a folder or file that the sandbox may read; repeatable"),
@@ -114,6 +116,7 @@ class Options:
         self.steps = DEFAULT_STEPS
         self.runs = DEFAULT_RUNS
         self.fib_arguments: list[int] = []
+        self.prefix = ""
         self.readable: list[str] = []
         self.writable: list[str] = []
         self.timeout = 0.0  # None of these two limits applies if it is 0.
@@ -249,6 +252,8 @@ def _apply(options: Options, name: str, value: str) -> None:
             compiling.warnings = _choice("mode for warnings", value, WARNING_MODES)
         case "--link":
             settings.libraries.append(value)
+        case "--prefix":
+            options.prefix = value
         case "--allow-read":
             options.readable.append(value)
         case "--allow-write":
@@ -285,7 +290,7 @@ def _check(options: Options) -> None:
     if command in ("repl", "step") and options.lexer != "cpu":
         raise UsageError(f"{command} uses only the cpu lexer")
 
-    needs_input = command not in ("repl", "bench", "lsp") and "--bench" not in given
+    needs_input = command not in ("repl", "bench", "lsp", "kernel") and "--bench" not in given
     if command == "step" and options.expression is None:
         raise UsageError("step needs -e EXPR, the expression to reduce")
     if needs_input and not options.files and options.expression is None:

@@ -229,14 +229,15 @@ def test_ipython_magic(tmp_path):
         from IPython.core.interactiveshell import InteractiveShell
         shell = InteractiveShell.instance(ipython_dir={str(tmp_path)!r}, colors="nocolor")
         shell.run_cell("%load_ext gvm")
-        shell.run_cell('%%sml\\nfun double x = 2 * x; print "hi\\\\n"')
+        shell.run_cell('%%sml\\nfun double x = 2 * x val p = (SOME 1, [~2]); print "hi\\\\n"')
         shell.run_cell("x = 5; sml_session.define('n', 'int', 21)")
         print(shell.run_cell("%%sml\\nnonesuch").success)
         shell.run_cell("answer = %sml let val x = double n in {{x = x}} end")
         print(shell.user_ns["answer"])
     """)
     assert output.startswith(
-        "hi\nval double : int -> int\nStaticError: <input 3>:1:1: error: unbound"
+        "hi\nval double = fn : int -> int\nval p = (SOME 1, [~2]) : int option * int list\n"
+        "StaticError: <input 3>:1:1: error: unbound"
     )
     assert output.endswith("False\n{'x': 42}\n")
 
