@@ -60,7 +60,15 @@ class Discovery:
         return [each for folder in folders for each in _files_in(folder, PROJECT_SUFFIXES)]
 
     def _mentions(self, file: str, path: str) -> bool:
-        return os.fsencode(os.path.basename(path)) in self._text(file)
+        """By a path that leads there, or that might, since it starts with a variable."""
+        text, name = self._text(file), os.fsencode(os.path.basename(path))
+        words = [os.fsdecode(word.strip(b'"')) for word in text.split()] if name in text else []
+        return any(
+            word.startswith("$")
+            or os.path.realpath(os.path.join(os.path.dirname(file), word)) == path
+            for word in words
+            if os.path.basename(word) == os.path.basename(path) and "\0" not in word
+        )
 
     def _text(self, file: str) -> bytes:
         try:

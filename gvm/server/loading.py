@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 
-from gvm.frontend.diagnostics import StaticError, error
+from gvm.frontend.diagnostics import Diagnostic, StaticError, error
 from gvm.frontend.editing.repair import Damage, RepairingParser, parse_repairing
 from gvm.frontend.interrupts import checkpoint
 from gvm.frontend.source import Source, Span
@@ -15,7 +15,7 @@ from gvm.program import CompileOptions
 from gvm.projects import directives
 from gvm.projects.context import Parsed
 from gvm.projects.files import Files, UnreadableFile
-from gvm.projects.generated import GeneratedSources
+from gvm.projects.generated import Generated, GeneratedSources
 from gvm.projects.loader import Loader
 from gvm.projects.steps import SUCCESSOR_ML, Bundle, Code
 
@@ -78,6 +78,8 @@ class Trees:
 
     def __init__(self) -> None:
         self._by_name: dict[str, list[Repaired]] = {}
+        # By tool and path: a lexer's or grammar's text, its output and its warnings.
+        self.generated: dict[tuple[str, str], tuple[bytes, Generated, list[Diagnostic]]] = {}
 
     def parse(
         self, source: Source, fixities: dict[str, int], is_successor: bool | None
@@ -98,6 +100,24 @@ def _is_same_text(one: Source, other: Source) -> bool:
     return one.data == other.data and one.origin.source.data == other.origin.source.data
 
 
+class _RememberedSources(GeneratedSources):
+    def __init__(self, files: Files, warnings: list[Diagnostic], cache: Trees) -> None:
+        super().__init__(files, warnings)
+        self._cache = cache.generated
+
+    def generate(self, tool: str, path: str, asker: Span | None) -> Generated:
+        if not self._files.exists(path):
+            return super().generate(tool, path, asker)
+        text, known = self._files.read(path, asker).data, self._cache.get((tool, path))
+        if known is not None and known[0] == text:
+            self._warnings += known[2]
+            return known[1]
+        first = len(self._warnings)
+        generated = super().generate(tool, path, asker)
+        self._cache[tool, path] = (text, generated, self._warnings[first:])
+        return generated
+
+
 class EditorLoader(Loader):
     """`trees` has the origin of each program in its steps; `scripts`, of files that load others."""
 
@@ -107,7 +127,7 @@ class EditorLoader(Loader):
         assert not options.allows_tools
         super().__init__(fixities, options)
         self.files = self.buffered = BufferedFiles(buffers)
-        self.sources = GeneratedSources(self.files, self.warnings)
+        self.sources = _RememberedSources(self.files, self.warnings, cache)
         self.wants_every_source = True
         self.trees: dict[ast.Program, Repaired] = {}
         self.scripts: dict[str, Damage] = {}

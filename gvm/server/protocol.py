@@ -96,7 +96,7 @@ class Server:
         self._documents.publish_all()
         for project in self._workspace.projects.values():
             project.built_in.prepare()
-        self._sweeper.when_idle(list(self._workspace.projects))
+        self._sweeper.when_idle()
 
     def _on(self, method: str, handler: Callable[[Any], Any], options: Any = None) -> None:
         def handle(params: Any) -> Any:  # pygls marks it, which a bound method does not allow.

@@ -81,6 +81,11 @@ def test_a_project_that_cannot_be_loaded_says_so(editor):
     editor.wait_for("src/main.sml", 0)
 
 
+def test_a_broken_project_does_not_claim_a_namesake(editor):
+    editor.save({"a.mlb": "gone.sml main.sml", "main.sml": "", "other/main.sml": ""})
+    assert editor.diagnostics("val x = 1", "other/main.sml") == []
+
+
 def test_errors_in_a_grammar_are_shown_there(editor):
     grammar = (
         "%%\n%name G\n%pos int\n%term A | EOF\n%nonterm s of int\n%eop EOF\n%%\ns : A (nope)\n"
