@@ -129,6 +129,30 @@ def _dump(repl: Repl, argument: str) -> None:
     repl.answer(dump.splitlines())
 
 
+def _doc(repl: Repl, name: str) -> None:
+    from gvm.toplevel.describing import Name
+
+    front, width = repl.evaluator.session.front, repl.width()
+    repl.answer(large_stack.call(lambda: Name(front, name).documentation(width)))
+
+
+def _info(repl: Repl, name: str) -> None:
+    from gvm.toplevel.describing import Name
+
+    front = repl.evaluator.session.front
+    repl.answer(large_stack.call(lambda: Name(front, name).information()))
+
+
+def _browse(repl: Repl, name: str) -> None:
+    from gvm.toplevel.describing import Name, own_bindings
+
+    front = repl.evaluator.session.front
+    if name:
+        repl.answer(large_stack.call(lambda: Name(front, name).members()))
+    else:
+        repl.answer(large_stack.call(lambda: own_bindings(front, repl.evaluator.predefined)))
+
+
 def _help(repl: Repl, _: str) -> None:
     lines = [f"{name + ' ' + usage:30}{text}" for name, (_, usage, text) in COMMANDS.items()]
     repl.answer([*lines, _KEYS])
@@ -146,6 +170,9 @@ COMMANDS: dict[str, tuple[Callable[[Repl, str], None], str, str]] = {
     ":time": (_time, "INPUT", "run INPUT, and show its time and allocation"),
     ":step": (_step, "[--lazy] [--tree] EXPR", "show how EXPR reduces, step by step"),
     ":dump": (_dump, "[STAGE] INPUT", "show INPUT as " + ", ".join(STAGES)),
+    ":doc": (_doc, "NAME", "show the documentation of NAME"),
+    ":info": (_info, "NAME", "show how and where NAME is declared"),
+    ":browse": (_browse, "[MODULE]", "list the members of MODULE, or all your bindings"),
     ":gc": (_gc, "[NAME]", "switch to another collector"),
     ":help": (_help, "", "show this help"),
     ":heap": (_heap, "", "show what fills the heap"),

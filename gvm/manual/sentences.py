@@ -8,7 +8,8 @@ that is one member, or several that are joined by commas:
     type vector The type of the sequence.
 
 A module may have many sections; the first that has a member counts, and one that names the module
-outright comes before one with a pattern. `A.B` also has the sections of `B`. The top level is `.`.
+outright comes before one with a pattern. After its own, `A.B` has the sections of `B`. The top
+level is `.`.
 """
 
 from __future__ import annotations
@@ -64,15 +65,13 @@ def _index() -> tuple[dict[str, list[Section]], list[tuple[str, Section]]]:
 @cache
 def _sections_of(path: tuple[str, ...]) -> list[Section]:
     named, patterns = _index()
-    names = [".".join(path[start:]) for start in range(len(path))] or [TOP_LEVEL]
-    found = [section for name in names for section in named.get(name, [])]
-    return found + [
-        section
-        for pattern, section in patterns
-        if any(
-            fnmatchcase(name, pattern) for name in names if name.count(".") == pattern.count(".")
-        )
-    ]
+    found: list[Section] = []
+    for name in [".".join(path[start:]) for start in range(len(path))] or [TOP_LEVEL]:
+        found += named.get(name, [])
+        for pattern, section in patterns:
+            if name.count(".") == pattern.count(".") and fnmatchcase(name, pattern):
+                found.append(section)
+    return found
 
 
 def sentence(namespace: int, path: tuple[str, ...], name: str) -> str:

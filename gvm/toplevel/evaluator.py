@@ -88,6 +88,7 @@ class Evaluator:
         if self.session.run(prelude).kind != "finished" or self._shown([]) is None:
             raise MemoryError
         self.session.front.choose_default_types(options.default_types)
+        self.predefined = self.session.front.environment  # Before the user's first input.
 
     def is_incomplete(self, text: str) -> bool:
         """Does the text parse so far, and only lack its end?"""

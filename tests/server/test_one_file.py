@@ -52,6 +52,12 @@ def test_diagnostics_are_independent(editor, text, marked):
             "structure S : sig\n  val x : int\nend",
         ),
         (BROKEN + "fun f x = (nope x; 1 + true; let val y = [1.0] in §y end)", "val y : real list"),
+        ("val x = List.§last", "The last item; raises `Empty` if there is none."),
+        (
+            "structure L = List open L val x = §last",
+            "The last item; raises `Empty` if there is none.",
+        ),
+        ("structure M = SplayMapFn (IntListMap.Key) val x = M.§numItems", "The number of entries."),
         ("fun f (x : string) = size (§x ^", "val x : string"),
         ('fun f x = (1 + true; x ^ "")\nval y = §f', "val f : string -> string"),
         ("structure A : sig\n(* Doc. *)\nval x : int end = struct val §x = 1 end", "Doc."),
