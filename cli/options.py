@@ -77,6 +77,7 @@ OPTIONS = {
     "--link": ("LIBRARY", _RUNNING, "a C library for `_import`, by name or path; may be repeated"),
     "--prefix": ("DIR", "kernel", "install for this Python environment, not for the user"),
     "--stdio": ("", "lsp", "changes nothing; some editors give it"),
+    "--trace": ("NAME", "run repl", "show a function's calls and results; may be repeated"),
     "--sandbox": ("", "run check", "refuse files, processes, the network and unchecked access"),
     "--allow-read": ("PATH", "run check", "a folder or file that the sandbox may read; repeatable"),
     "--allow-write": ("DIR", "run check", "a folder that the sandbox may change; repeatable"),
@@ -252,6 +253,8 @@ def _apply(options: Options, name: str, value: str) -> None:
             compiling.warnings = _choice("mode for warnings", value, WARNING_MODES)
         case "--link":
             settings.libraries.append(value)
+        case "--trace":
+            compiling.traced += value.split(",")
         case "--prefix":
             options.prefix = value
         case "--allow-read":

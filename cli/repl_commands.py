@@ -84,6 +84,18 @@ def _time(repl: Repl, text: str) -> None:
         )
 
 
+def _trace(repl: Repl, argument: str) -> None:
+    names = argument.replace(",", " ").split()
+    reached = repl.evaluator.trace(names)
+    lines = [
+        f"tracing {name}"
+        if name in reached
+        else f"{name} will be traced once you declare or load it again"
+        for name in names
+    ]
+    repl.answer(lines or ["tracing nothing"])
+
+
 def _heap(repl: Repl, _: str) -> None:
     from gvm.cli.heap_text import report_text
     from gvm.heap.report import build_report
@@ -168,6 +180,7 @@ COMMANDS: dict[str, tuple[Callable[[Repl, str], None], str, str]] = {
     ":load": (_load, "FILE...", "load source or project files"),
     ":reload": (_reload, "", "load the latest files again"),
     ":time": (_time, "INPUT", "run INPUT, and show its time and allocation"),
+    ":trace": (_trace, "[NAME...]", "show the calls of just these functions"),
     ":step": (_step, "[--lazy] [--tree] EXPR", "show how EXPR reduces, step by step"),
     ":dump": (_dump, "[STAGE] INPUT", "show INPUT as " + ", ".join(STAGES)),
     ":doc": (_doc, "NAME", "show the documentation of NAME"),

@@ -46,6 +46,7 @@ class CompileOptions:
         self.default_types = list(default_types)
         self.entry = entry  # A function to call once the files have run.
         self.warnings = warnings  # "none", "new", "all" or "error".
+        self.traced: list[str] = []  # The functions that are to show their calls.
         self.sandbox: Sandbox | None = None  # A program that has one is never cached.
 
 

@@ -51,6 +51,7 @@ class Checked:
         self.redefined: set[str] = set()  # Which of `use` and `CM` it, or an earlier unit, binds.
         self.ends_in_expression = False  # Then its last declaration binds `it` to that.
         self.steps: list[Step] = []  # Its files, parsed.
+        self.traced: set[str] = set()  # Which of the names to trace it declares.
 
     @property
     def warnings(self) -> list[str]:
@@ -114,7 +115,13 @@ class FrontEnd:
 
     def check(self, request: Request) -> Checked:
         self.choose_default_types(request.options.default_types)
-        return self._check_sandboxed(request) if request.options.sandbox else self._check(request)
+        checked = (
+            self._check_sandboxed(request) if request.options.sandbox else self._check(request)
+        )
+        if request.options.traced:  # Messages and the stepper use the program as it was written.
+            plain, checked = checked, self._check(request, is_traced=True)
+            checked.diagnostics, checked.steps = plain.diagnostics, plain.steps
+        return checked
 
     def _check_sandboxed(self, request: Request) -> Checked:
         from gvm.sandbox import sources
@@ -132,7 +139,7 @@ class FrontEnd:
         sources.refuse_imports(checked.inputs)
         return checked
 
-    def _check(self, request: Request) -> Checked:
+    def _check(self, request: Request, is_traced: bool = False) -> Checked:
         loader, steps = self._load(request)
         checked = Checked(loader.fixities)
         checked.redefined = loader.redefined
@@ -141,8 +148,15 @@ class FrontEnd:
         inputs = checked.inputs = loader.files.inputs
         inputs.imports = self._elaborator.imports = []
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
-        basis, libraries = self._public, self.libraries
-        checked.add(elaborate_steps(steps, self._elaborator, self.environment, basis, libraries))
+        environment, basis = self.environment, self._public
+        if is_traced:
+            from gvm.compile import tracing
+
+            helpers = tracing.helpers(self._basis.privileged)
+            environment, basis = environment.extend(helpers), basis.extend(helpers)
+            for program in programs(steps, set()):
+                checked.traced |= tracing.add_traces(program, request.options.traced)
+        checked.add(elaborate_steps(steps, self._elaborator, environment, basis, self.libraries))
         groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
         checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
         if request.expression is not None:
@@ -257,6 +271,9 @@ class ClosedProgram:
         self._compiler.optimiser.is_profiled = request.is_profiled
         self._compiler.lowering.is_interpreted = is_interpreted
         program = self._front.check(request)
+        for name in request.options.traced:
+            if name not in program.traced:
+                raise error(None, f"cannot trace: the files declare no function named `{name}`")
         self.warnings = program.warnings
         self.inputs = program.inputs
         self.has_result = program.result is not None  # A string to print, which `main` returns.

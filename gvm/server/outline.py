@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from gvm.compile.syntax_trees import children
 from gvm.frontend.editing.index import name_start
 from gvm.frontend.editing.repair import HOLE
 from gvm.frontend.source import Span
@@ -12,7 +13,7 @@ from gvm.frontend.statics.bindings import Value
 from gvm.frontend.syntax import ast
 from gvm.server.hover import type_text
 from gvm.server.project import File
-from gvm.server.trees import children, nodes_within
+from gvm.server.trees import nodes_within
 
 _MODULE_KINDS = {
     ast.StructureDeclaration: "structure",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from gvm.compile.syntax_trees import children
 from gvm.frontend.editing.index import Occurrence
 from gvm.frontend.editing.repair import HOLE
 from gvm.frontend.source import Span
@@ -18,14 +19,6 @@ _LONGEST_NAME = 300
 class Edit:
     span: Span
     text: str
-
-
-def children(node: ast.Node) -> Iterator[ast.Node]:
-    for field in node.__slots__:
-        value = getattr(node, field)
-        for each in value if isinstance(value, list) else [value]:
-            if isinstance(each, ast.Node):
-                yield each
 
 
 def top_level(file: File) -> list[ast.Declaration]:

@@ -20,6 +20,7 @@ from gvm.program import CompileOptions, Text
 from gvm.session.engines import MachineEngine
 from gvm.session.incremental import Session, hide_it
 from gvm.toplevel.answers import binding_lines, printable_values, type_text
+from gvm.toplevel.redeclaring import FunctionInput, affected, is_one_function
 from gvm.toplevel.scanning import first_word
 
 TYPE_CHECKING = False
@@ -72,6 +73,8 @@ class Evaluator:
         self._cost: tuple[float, dict[str, int]] = (0, {})
         self.steps: list[Step] = []  # Each input that has finished, as it was parsed.
         self._depth = 0
+        self._options = options
+        self._functions: list[FunctionInput] = []
         # What the last input shadowed, if that may yet be entered again in a longer form.
         self._shadowed: Environment = EMPTY
         self._pin: Pin | None = None
@@ -127,6 +130,22 @@ class Evaluator:
             return False
         return self._run(files)
 
+    def trace(self, names: list[str]) -> set[str]:
+        """Traces just these from now on. Gives those whose earlier declarations it has reached."""
+        changed = {name.rpartition(".")[2] for name in names + self._options.traced}
+        self._options.traced = names
+        reached = set()
+        for each in large_stack.call(
+            lambda: affected(self._functions, changed, self.session.front)
+        ):
+            unit = self.session.check(self.session.request([self.session.text(each.text)]))
+            if not self._has_finished(self.session.run(unit)):
+                break
+            self.history += unit.declarations
+            self._note_function(each.text, unit)
+            reached |= unit.traced
+        return reached
+
     def measure(self, text: str) -> tuple[float, dict[str, int]] | None:
         """Run an input. Gives the seconds that it ran for, and what it added to the statistics."""
         return self._cost if self.enter(text) else None
@@ -170,7 +189,14 @@ class Evaluator:
         self._cost = (self._engine.seconds, added)
         self.history += unit.declarations
         self.steps += unit.steps
+        if isinstance(sources[0], Text) and is_one_function(unit):
+            self._note_function(sources[0].data.decode(errors="surrogateescape"), unit)
         return self._use(self._answer(unit.environment, fixities))
+
+    def _note_function(self, text: str, unit: Checked) -> None:
+        noted = FunctionInput(text, unit, self.session.front.environment)
+        self._functions = [each for each in self._functions if not each.names & noted.names]
+        self._functions.append(noted)
 
     def _check(self, sources: Sequence[str | Text]) -> Checked:
         front = self.session.front
