@@ -18,6 +18,7 @@ _USAGES = {
     "repl": "gvm repl [OPTION...] [FILE...] [-- ARG...]",
     "check": "gvm check [OPTION...] FILE... [-e EXPR] [--json]",
     "build": "gvm build [OPTION...] FILE... [-e EXPR] --backend=NAME -o FILE",
+    "stubs": "gvm stubs [OPTION...] FILE... [-o FILE]",
     "dump": "gvm dump [OPTION...] FILE... [-e EXPR] --stage=STAGE",
     "step": "gvm step [OPTION...] [FILE...] -e EXPR",
     "lex": "gvm lex [OPTION...] FILE... [-e EXPR] [--json] [--bench]",

@@ -14,6 +14,7 @@ COMMANDS = {
     "repl": "start the interactive top level; plain `gvm` does too",
     "check": "type-check a program without running it",
     "build": "compile a program into a file that runs without Python",
+    "stubs": "write the .pyi file for a module that Python imports",
     "dump": "show a program as one stage of the compiler leaves it",
     "step": "show how an expression reduces, step by step",
     "lex": "show the tokens of a program",
@@ -37,7 +38,7 @@ _RUNNING = "run repl heap build bench"
 # For each option: the name of its value if it takes one, the commands it is for, and what it does.
 OPTIONS = {
     "-e": ("EXPR", "run check build dump step lex heap", "an expression, to come after the files"),
-    "-o": ("FILE", "build", "the file to write"),
+    "-o": ("FILE", "build stubs", "the file to write"),
     "--library": ("", "build", "export the structure `Export` to Lua or JavaScript"),
     "--stage": ("STAGE", "dump", ", ".join(STAGES)),
     "--json": ("", "run check lex heap bench", "print JSON; for run, that of the profile"),

@@ -1,11 +1,17 @@
 """What the classes of handles.py ask of their machine: to make, read and set parts of values."""
 
+from gvm.ffi.bulk cimport copy_out
 from gvm.ffi.converter cimport unwrap
 from gvm.ffi.host cimport value_of
 from gvm.ffi.scalars cimport bytes_at
-from gvm.ffi.shapes cimport BYTE_ARRAY, Shape, instance, part, resolve
+from gvm.ffi.shapes cimport (
+    BOOL, BYTE_ARRAY, INTEGER, MUTABLE_ARRAY, REAL, Shape, instance, part, resolve,
+)
 from gvm.gc.heap cimport gvm_heap_barrier, needs_barrier
 from gvm.gc.value cimport byte_count, bytes_of, field_count, fields_of, int_of, make_int
+
+from gvm.ffi.handles import Array
+from gvm.ffi.shapes import cells_shape
 
 
 cdef class Accessor(Converter):
@@ -96,9 +102,41 @@ cdef class Accessor(Converter):
         with self:
             return bytes_at(self.m.rt.heap.words, value_of(array))
 
-    def exception_heading(self, Handle exception not None):
+    def item_format(self, Handle array not None):
+        cdef Shape item = part(array._shape, 0)
+        if item.kind == MUTABLE_ARRAY or item.kind == BYTE_ARRAY:
+            return "rows"
+        if item.kind != INTEGER:
+            return "d" if item.kind == REAL else "?" if item.kind == BOOL else None
+        sizes = [bits for bits in (8, 16, 32) if not (item.high - item.low) >> bits]
+        return f"{'i' if item.low else 'u'}{sizes[0] // 8}" if sizes else "i8"
+
+    def copy_items(self, Handle array not None, buffer):
+        cdef Value* heap
         with self:
-            name = fields_of(self.m.rt.heap.words, value_of(exception))[0]
+            heap = self.m.rt.heap.words
+            if array._shape.kind == BYTE_ARRAY:
+                memoryview(buffer)[:] = bytes_at(heap, value_of(array))
+                return True
+            return copy_out(
+                heap, fields_of(heap, value_of(array)), self.count_items(array), NULL, buffer,
+                part(array._shape, 0),
+            )
+
+    def matrix_parts(self, Handle matrix not None):
+        cdef Value* fields
+        with self:
+            fields = fields_of(self.m.rt.heap.words, value_of(matrix))
+            cells = self.hold(Array, fields[0], cells_shape(matrix._shape))
+            return cells, (int_of(fields[2]), int_of(fields[1]))
+
+    def exception_name(self, Handle exception not None):
+        with self:
+            return self.hold(Handle, fields_of(self.m.rt.heap.words, value_of(exception))[0], None)
+
+    def exception_heading(self, Handle exception_name not None):
+        with self:
+            name = value_of(exception_name)
             text = self.bytes_in(fields_of(self.m.rt.heap.words, name)[0])
             description = self.bytes_in(fields_of(self.m.rt.heap.words, name)[1])
         return text.decode(errors="backslashreplace"), description

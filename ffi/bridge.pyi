@@ -1,3 +1,5 @@
+from collections.abc import Callable
+from inspect import Signature
 from typing import Any
 
 from gvm.ffi.access import Accessor
@@ -8,6 +10,10 @@ HELPERS: bytes
 
 class Function(Handle):
     """An ML function. Several arguments make a tuple or are curried; keywords make a record."""
+
+    __name__: str  # Only one that was found by name has these.
+    __qualname__: str
+    _signature: Callable[[], Signature]
 
     def __call__(self, *arguments: Any, **fields: Any) -> Any: ...
 
@@ -23,5 +29,6 @@ class Bridge(Accessor):
     def force(self, thunk: Handle) -> Any:
         """Applies it to unit. Its shape is that of the result."""
 
+    def field(self, record: Handle, index: int, shape: Shape) -> Any: ...
     def offer(self, item: object, shape: Shape) -> None:
         """What `foreign_host_call` next gives for the key 0."""

@@ -30,6 +30,7 @@ from gvm.vm.interpreter.continuations cimport UNIT_RUN
 from gvm.vm.interpreter.state cimport Op
 
 from gvm.ffi.errors import Exit, LimitError, MLException, Timeout
+from gvm.ffi.exceptions import error_for
 from gvm.ffi.handles import ExceptionValue, Some
 from gvm.ffi.shapes import object_shape, shape_of
 from gvm.frontend.statics import builtin
@@ -80,6 +81,7 @@ cdef class Plan:
 cdef class Function(Handle):
     cdef vectorcallfunc vectorcall
     cdef Plan plan
+    cdef dict __dict__  # For `__name__`, `__doc__` and the like.
 
     def __cinit__(self):
         self.vectorcall = call_quickly
@@ -91,8 +93,13 @@ cdef class Function(Handle):
             arguments = (fields or (),)
         return call(self, PySequence_Fast_ITEMS(arguments), len(arguments))
 
+    @property
+    def __signature__(self):
+        return self._signature() if hasattr(self, "_signature") else None
+
     def __repr__(self):
-        return f"<ML function : {self._shape}>"
+        name = getattr(self, "__qualname__", "")
+        return f"<ML function {name + ' ' if name else ''}: {self._shape}>"
 
 
 cdef call_quickly(callee, PyObject* const* arguments, size_t flagged_count, PyObject* names):
@@ -347,6 +354,13 @@ cdef class Bridge(Accessor):
         finally:
             self.relinquish()
 
+    def field(self, Handle record not None, Py_ssize_t index, Shape shape not None):
+        self.acquire()
+        try:
+            return self.read(fields_of(self.m.rt.heap.words, value_of(record))[index], shape)
+        finally:
+            self.relinquish()
+
     def offer(self, item, Shape shape not None):
         self.acquire()
         try:
@@ -368,7 +382,7 @@ cdef class Bridge(Accessor):
             return cause
         self.open_to_owner = True
         try:
-            return MLException(exception, self.describer(outcome))
+            return error_for(exception, self.describer(outcome))
         finally:
             self.open_to_owner = False
 

@@ -3,7 +3,7 @@
 from cpython.buffer cimport PyObject_CheckBuffer
 
 from gvm.ffi.shapes cimport (
-    BOOL, BYTE_ARRAY, INT64, INTEGER, MUTABLE_ARRAY, REAL, WORD, WORD64, Shape, part,
+    BOOL, BYTE_ARRAY, INT64, INTEGER, MUTABLE_ARRAY, REAL, SEQUENCE, WORD, WORD64, Shape, part,
 )
 
 
@@ -11,17 +11,9 @@ cdef inline bint is_writable(item) except -1:
     return not memoryview(item).readonly if PyObject_CheckBuffer(item) else type(item) is list
 
 
-cdef inline bint holds_doubles(item, Shape array) except -1:
-    """Is it a row of C doubles, given for reals? Then no item need become a `float`."""
-    if part(array, 0).kind != REAL or not PyObject_CheckBuffer(item):
-        return False
-    with memoryview(item) as view:
-        return view.format == "d" and view.ndim == 1
-
-
 cdef inline bint has_rows(item, Shape array) except -1:
     """Is it a matrix, given for an array of arrays, whose rows are buffers over the same memory?"""
-    if part(array, 0).kind not in (MUTABLE_ARRAY, BYTE_ARRAY) or type(item) is memoryview:
+    if part(array, 0).kind not in (MUTABLE_ARRAY, BYTE_ARRAY, SEQUENCE) or type(item) is memoryview:
         return False
     return PyObject_CheckBuffer(item) and memoryview(item).ndim > 1
 
@@ -39,26 +31,39 @@ cdef inline range_of(view):
     return range(limit) if code in ("B", "H", "I", "L", "Q", "N") else None
 
 
-cdef inline str integer_type_of(item):
+cdef inline str integer_type_of(item, int dimensions):
     """The built-in type of a buffer's items, if they are integers that cannot hold every `int`."""
     if not PyObject_CheckBuffer(item):
         return None
     with memoryview(item) as view:
-        numbers = range_of(view) if view.ndim == 1 else None
+        numbers = range_of(view) if view.ndim == dimensions else None
         if numbers is None or (numbers.start < 0 and view.itemsize == 8):
             return None
         return f"{'int' if numbers.start < 0 else 'word'}{8 * view.itemsize}"
 
 
-cdef inline bint can_hold(buffer, Shape array) except -1:
+cdef inline str item_type_of(item, int dimensions):
+    """The built-in type that a type variable would become on meeting the buffer's items."""
+    if not PyObject_CheckBuffer(item) or isinstance(item, (bytes, bytearray)):
+        return None
+    with memoryview(item) as view:
+        code, numbers = item_code(view), range_of(view)
+        if view.ndim != dimensions:
+            return None
+    if numbers is not None:
+        return "int" if numbers.stop <= 0x8000000000000000 and dimensions == 2 else None
+    return "real" if code in ("d", "f") else "bool" if code == "?" else None
+
+
+cdef inline bint can_hold(buffer, Shape array, int dimensions) except -1:
     """Can it take every value that ML might store in the array?"""
     cdef Shape item = part(array, 0)
     with memoryview(buffer) as view:
         code, numbers = item_code(view), range_of(view)
         if array.kind == BYTE_ARRAY:
             return code != "?"
-        if view.ndim != 1:
-            return has_rows(buffer, array)  # Each row is then asked in turn.
+        if view.ndim != dimensions:
+            return item.kind != SEQUENCE and has_rows(buffer, array)  # Rows are asked in turn.
     if code == "O":
         return True
     if item.kind == REAL or item.kind == BOOL:

@@ -49,4 +49,6 @@ cdef class Converter(HostMachine):
     cdef Value copy_array(self, item, Shape shape) except RAISED
 
 
+cdef Py_ssize_t tag_in(Value* heap, Value value, Py_ssize_t count) noexcept
+cdef int dimensions(Shape array) except -1
 cdef Value unwrap(Value* heap, Value block, int count) noexcept

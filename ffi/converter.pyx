@@ -4,6 +4,7 @@ Reading allocates nothing in the heap. Writing may collect, so the parts of an u
 wait in `rt.held`, and a value that a method returns must be rooted before the next allocation.
 """
 
+import sys
 from collections.abc import Sequence
 
 from cpython.buffer cimport PyObject_CheckBuffer
@@ -12,7 +13,8 @@ from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 from libc.string cimport memcpy
 
-from gvm.ffi.buffers cimport has_rows, holds_doubles, integer_type_of, is_writable
+from gvm.ffi.buffers cimport has_rows, integer_type_of, is_writable, item_type_of
+from gvm.ffi.bulk cimport copy_in, crosses_in_bulk
 from gvm.ffi.host cimport value_of
 from gvm.ffi.recursion cimport enter_recursion, leave_recursion
 from gvm.ffi.scalars cimport is_plain, mismatch, read_scalar, write_scalar
@@ -28,14 +30,15 @@ from gvm.gc.value cimport (
 )
 from gvm.runtime.roots cimport NO_ROOT, push_root
 from gvm.runtime.runtime cimport (
-    Runtime, new_bytes, new_fields, new_real, new_small, reserve,
+    Runtime, new_bytes, new_fields, new_small, reserve,
 )
 from gvm.vm.interpreter.reentry cimport gvm_apply
 
 from gvm.ffi import handles
-from gvm.ffi.handles import Array, Constructor, ExceptionValue, Record, Ref, Some
-from gvm.ffi.shapes import builtin_shape, shape_of
-from gvm.frontend.statics import types
+from gvm.ffi.errors import exception_in
+from gvm.ffi.handles import Array, Constructor, ExceptionValue, Matrix, Record, Ref, Some
+from gvm.ffi.shapes import builtin_shape, cells_shape, shape_of
+from gvm.frontend.statics import builtin, types
 
 cdef extern from "Python.h":
     bint PyGC_Disable()
@@ -66,6 +69,21 @@ cdef Value unwrap(Value* heap, Value block, int count) noexcept:
     return make_handle(index_of(block), HANDLE | (block & SIZE_MASK))
 
 
+cdef Py_ssize_t tag_in(Value* heap, Value value, Py_ssize_t count) noexcept:
+    """Which of `count` constructors made the value."""
+    if count == 1:
+        return 0
+    if not is_handle(value):
+        return int_of(value)
+    if count > MAX_TAGGED_CONSTRUCTORS:
+        return int_of(fields_of(heap, value)[0])
+    return tag_of(value) - 1
+
+
+cdef int dimensions(Shape array) except -1:
+    return 2 if array.head is builtin.ARRAY2 else 1
+
+
 cdef list items_of(item, Shape shape):
     if type(item) is list:
         return item
@@ -94,7 +112,7 @@ cdef class Converter(HostMachine):
         if shape.kind == REFERENCE or shape.kind == EXCEPTION:
             return self.hold(Ref if shape.kind == REFERENCE else ExceptionValue, value, shape)
         if shape.kind > OBJECT:
-            return self.hold(Handle, value, shape)
+            return self.hold(Matrix if shape.head is builtin.ARRAY2 else Handle, value, shape)
         enter_recursion(" while converting an ML value")
         # Python would scan the growing result for cycles again and again.
         cdef bint was_collecting = PyGC_Disable()
@@ -151,16 +169,9 @@ cdef class Converter(HostMachine):
 
     cdef read_data(self, Value value, Shape shape):
         cdef list classes = self.constructors.get(shape.head) or self.constructors_of(shape.head)
-        cdef Py_ssize_t tag = 0
-        if len(classes) == 1:
-            if shape.case(0) is None:
-                return classes[0]
-        elif not is_handle(value):
-            return classes[int_of(value)]
-        elif len(classes) > MAX_TAGGED_CONSTRUCTORS:
-            tag = int_of(fields_of(self.m.rt.heap.words, value)[0])
-        else:
-            tag = tag_of(value) - 1
+        cdef Py_ssize_t tag = tag_in(self.m.rt.heap.words, value, len(classes))
+        if shape.case(0) is None if len(classes) == 1 else not is_handle(value):
+            return classes[tag]
         return self.hold(classes[tag], value, shape)
 
     cpdef list constructors_of(self, head):
@@ -218,6 +229,15 @@ cdef class Converter(HostMachine):
             return self.wrap(self.write(item, part(shape, 0)), SOME, 2)
         if shape.kind == SEQUENCE or shape.kind == MUTABLE_ARRAY or shape.kind == BYTE_ARRAY:
             return self.write_array(item, shape)
+        if shape.kind == EXCEPTION and (exception := exception_in(item)) is not item:
+            return self.write(exception, shape)
+        if shape.head is builtin.ARRAY2 and PyObject_CheckBuffer(item):
+            if memoryview(item).ndim != 2:
+                raise TypeError(f"expected {shape}, but got {memoryview(item).ndim} dimension(s)")
+            self.push(self.write_array(item, cells_shape(shape)))
+            for size in memoryview(item).shape[::-1]:  # The record {cells, columns, rows}.
+                self.push(make_int(size))
+            return self.pop_block(3, HANDLE | (3 << SIZE_SHIFT))
         if shape.kind == OBJECT and self.guess(item).kind == OBJECT:
             return self.key_for(item)
         if shape.kind == FUNCTION and callable(item):
@@ -247,6 +267,12 @@ cdef class Converter(HostMachine):
             if len(fields) != 1 or type(item) is not tuple:
                 return instance(shape_of(types.record_type(fields)))
         shape = self.guesses.get(type(item))
+        if shape is None and exception_in(item) is not item:
+            return builtin_shape("exn")
+        if shape is None and _is_numpy_scalar(item) and type(item.item()) in (
+            bool, int, float, str, bytes
+        ):
+            return self.guess(item.item())
         if shape is None or (type(item) is int and not -2**62 <= item < 2**62):
             shape = self.guesses[
                 "intinf" if type(item) is int else callable if callable(item) else object
@@ -314,7 +340,7 @@ cdef class Converter(HostMachine):
         if loan is not None:
             self.require(item, shape, loan.copy._shape)
             return value_of(loan.copy)
-        if part(shape, 0).kind == UNKNOWN and (name := integer_type_of(item)):
+        if part(shape, 0).kind == UNKNOWN and (name := integer_type_of(item, dimensions(shape))):
             self.require(item, part(shape, 0), builtin_shape(name))
         loan = Loan.__new__(Loan)
         loan.original, loan.copy = item, self.hold(Handle, self.copy_array(item, shape), shape)
@@ -333,14 +359,14 @@ cdef class Converter(HostMachine):
             array = self.check(new_bytes(&self.m.rt, len(data), BYTES))
             memcpy(bytes_of(self.m.rt.heap.words, array), <const char*>data, len(data))
             return array
-        if holds_doubles(item, shape):
-            data = memoryview(item).tobytes()
-            for count in range(len(data) // sizeof(double)):
-                number = (<const double*><const char*>data)[count]
-                self.push(self.check(new_real(&self.m.rt, number)))
-        else:
-            for each in list(item) if has_rows(item, shape) else items_of(item, shape):
-                self.push(self.write(each, shape.arguments[0]))
+        if part(shape, 0).kind == UNKNOWN and (name := item_type_of(item, dimensions(shape))):
+            self.require(item, part(shape, 0), builtin_shape(name))
+        if crosses_in_bulk(item, part(shape, 0), dimensions(shape)):
+            return copy_in(self, item, part(shape, 0), VECTOR if shape.kind == SEQUENCE else ARRAY)
+        if dimensions(shape) == 2:
+            raise TypeError(f"expected {shape}, but got items of format {memoryview(item).format}")
+        for each in list(item) if has_rows(item, shape) else items_of(item, shape):
+            self.push(self.write(each, shape.arguments[0]))
         count = self.m.rt.held.count - start
         return self.pop_block(count, VECTOR if shape.kind == SEQUENCE else ARRAY)
 
@@ -361,6 +387,11 @@ cdef class Converter(HostMachine):
     cdef Value call_helper(self, int which, Value argument) except RAISED:
         cdef Value helper = fields_of(self.m.rt.heap.words, value_of(self.helpers))[which]
         return self.check(gvm_apply(self.m, helper, argument))
+
+
+def _is_numpy_scalar(item):
+    numpy = sys.modules.get("numpy")
+    return numpy is not None and isinstance(item, numpy.generic) and item.dtype.kind in "biufSU"
 
 
 def _is_label(key):

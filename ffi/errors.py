@@ -23,13 +23,16 @@ class StaticError(Error):
 
 
 class MLException(Error):
-    """An exception that ML did not handle. A Python function may raise one for ML to handle."""
+    """An exception that ML did not handle. A Python function may raise one for ML to handle.
+
+    Each ML exception has a subclass of its own; see exceptions.py.
+    """
 
     __module__ = "gvm"
 
     def __init__(self, exception: Any, describe: Callable[[str], str] = str) -> None:
         super().__init__()
-        self.exception = exception  # The ML value of type `exn`.
+        self.exception: Any = (exception := exception_in(exception))  # The ML value of type `exn`.
         self.name: str = exception.name
         self.value: Any = exception.value  # The constructor's argument, or None.
         self._describe = describe
@@ -41,15 +44,41 @@ class MLException(Error):
         return f"MLException({self.exception!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Another process cannot reach the heap, so it gets the words and any plain value."""
-        import pickle
+        """The class and the value go apart, since another process may be unable to make either."""
+        words = (self.name, repr(self.exception), str(self))
+        notes = {"__notes__": self.__notes__} if hasattr(self, "__notes__") else None
+        return _unpickled, (_pickled(type(self)), _pickled(self.value), *words), notes
 
-        try:
-            value = pickle.loads(pickle.dumps(self.value))
-        except (pickle.PickleError, TypeError, AttributeError, RecursionError):
-            value = None
-        copy = _ExceptionCopy(self.name, value, repr(self.exception), str(self))
-        return MLException, (copy, copy.describe)
+
+def exception_in(item: Any) -> Any:
+    """The `exn` that an MLException or its class stands for. Any other item is returned."""
+    if isinstance(item, type) and issubclass(item, MLException):
+        return getattr(item, "_constant", None) or item
+    is_live = isinstance(item, MLException) and item.exception._machine is not None
+    return item.exception if is_live else item
+
+
+def _pickled(item: object) -> bytes | None:
+    import pickle
+
+    try:
+        return pickle.dumps(item)
+    except (pickle.PickleError, TypeError, AttributeError, RecursionError, ClosedError):
+        return None
+
+
+def _loaded(data: bytes | None) -> Any:
+    import pickle
+
+    try:
+        return data and pickle.loads(data)
+    except (pickle.PickleError, TypeError, AttributeError, ImportError):
+        return None
+
+
+def _unpickled(kind: bytes | None, value: bytes | None, name: str, text: str, report: str) -> Any:
+    copy = _ExceptionCopy(name, _loaded(value), text, report)
+    return type.__call__(_loaded(kind) or MLException, copy, copy.describe)
 
 
 class _ExceptionCopy:

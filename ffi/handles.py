@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 from weakref import WeakValueDictionary
 
 from gvm.ffi.descriptions import read_description
@@ -17,6 +17,8 @@ from gvm.frontend.statics.types import TypeName, is_tuple, resolve
 
 _MOST_SHOWN = 200  # Constructors or items in one `repr`.
 _DEEPEST_SHOWN = 40
+
+Item = TypeVar("Item")
 
 
 class Owner(Protocol):
@@ -37,10 +39,10 @@ class Record(dict[str, Any]):
 
 
 @dataclass(frozen=True)
-class Some:
+class Some(Generic[Item]):
     """`SOME value`, where the bare value might be taken for NONE."""
 
-    value: Any
+    value: Item
 
 
 class Constructor(type):
@@ -123,6 +125,9 @@ class Data(Handle):
         fields = value if isinstance(value, tuple) else (value,)
         return hash((self._tag, *[each for each in fields if isinstance(each, (int, str, float))]))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._argument,)
+
     def __repr__(self) -> str:
         return _Shown().text(self, 0)
 
@@ -173,21 +178,22 @@ class _Identified(Handle):
         return hash(type(self))  # Objects move, so ML has no lasting number for one.
 
 
-class Ref(_Identified):
+class Ref(_Identified, Generic[Item]):
     """A reference, which ML and Python share."""
 
     __slots__ = ()
 
     @property
-    def value(self) -> Any:
-        return self._machine.item(self, 0)
+    def value(self) -> Item:
+        item: Item = self._machine.item(self, 0)
+        return item
 
     @value.setter
-    def value(self, item: Any) -> None:
+    def value(self, item: Item) -> None:
         self._machine.set_item(self, 0, item)
 
 
-class Array(_Identified, Sequence[Any]):
+class Array(_Identified, Sequence[Item]):
     """An array, which ML and Python share."""
 
     __slots__ = ()
@@ -200,14 +206,62 @@ class Array(_Identified, Sequence[Any]):
             return [self[each] for each in range(len(self))[index]]
         return self._machine.item(self, operator.index(index))
 
-    def __setitem__(self, index: int, item: Any) -> None:
+    def __setitem__(self, index: int, item: Item) -> None:
         self._machine.set_item(self, operator.index(index), item)
 
-    def tolist(self) -> list[Any]:
+    def tolist(self) -> list[Item]:
         return self._machine.items(self)
 
     def __bytes__(self) -> bytes:
         return self._machine.raw_bytes(self)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        """`numpy.asarray` calls this. Numbers, and rows of them, are copied in bulk."""
+        import numpy
+
+        if copy is False:
+            raise ValueError("an ML array may move in its heap, so numpy can only have a copy")
+        machine = self._machine
+        with machine:
+            code = machine.item_format(self)
+            rows: list[Any] = self.tolist() if code == "rows" else []
+            if rows and (code := machine.item_format(rows[0])) not in (None, "rows"):
+                made: Any = numpy.empty((len(rows), len(rows[0])), code)
+                if not all(map(machine.copy_items, rows, made)):
+                    raise ValueError("the rows of the array differ in length")
+            elif code in (None, "rows"):
+                return numpy.array(self.tolist(), dtype)
+            else:
+                made = numpy.empty(len(self), code)
+                machine.copy_items(self, made)
+        return numpy.asarray(made, dtype)
+
+
+class Matrix(_Identified):
+    """An `Array2.array`, which ML and Python share."""
+
+    __slots__ = ()
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self._machine.matrix_parts(self)[1]
+
+    def __getitem__(self, place: tuple[int, int]) -> Any:
+        cells, index = self._cell(*place)
+        return cells[index]
+
+    def __setitem__(self, place: tuple[int, int], item: Any) -> None:
+        cells, index = self._cell(*place)
+        cells[index] = item
+
+    def _cell(self, row: int, column: int) -> tuple[Array[Any], int]:
+        cells, (rows, columns) = self._machine.matrix_parts(self)
+        return cells, range(rows)[row] * columns + range(columns)[column]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        cells, shape = self._machine.matrix_parts(self)
+        flat = cells.__array__(dtype, copy)
+        return flat.reshape(*shape, *flat.shape[1:])
 
 
 class ExceptionValue(Handle):
@@ -215,7 +269,7 @@ class ExceptionValue(Handle):
 
     @cached_property
     def _heading(self) -> tuple[str, bytes]:
-        return self._machine.exception_heading(self)
+        return self._machine.exception_heading(self._machine.exception_name(self))
 
     @property
     def name(self) -> str:

@@ -100,6 +100,13 @@ def builtin_shape(name):
     return shape_of(types.applied(builtin.BUILTIN_NAMES[name], []))
 
 
+def cells_shape(Shape matrix):
+    """That of the flat array inside an `Array2.array`. It keeps the head, and so the name."""
+    cdef Shape cells = shape_like(matrix, matrix.arguments)
+    cells.kind = MUTABLE_ARRAY
+    return cells
+
+
 def constructor_shape(head, tag):
     result = types.applied(head, head.parameters)
     argument = list(head.cases.values())[tag]

@@ -21,21 +21,30 @@ if IN_CHECKOUT:
     serve_built_modules()
 
 # Listed here so that neither `import gvm` nor a search for a submodule imports the API.
-_API = """
-    load Session Structure HeapStatistics load_ipython_extension
-    Array Constructor Data ExceptionValue Function Handle Record Ref Some
-    ClosedError Denied Error Exit LimitError MLException StaticError StaticWarning Timeout
-"""
+_API = {
+    "api.conversion": "to_python",
+    "api.importing": "enable_imports",
+    "api.magic": "load_ipython_extension",
+    "api.session": "load Session",
+    "api.statistics": "HeapStatistics",
+    "api.structure": "Structure",
+    "ffi.bridge": "Function",
+    "ffi.errors": """
+        ClosedError Denied Error Exit LimitError MLException StaticError StaticWarning Timeout
+    """,
+    "ffi.handles": "Array Constructor Data ExceptionValue Matrix Record Ref Some",
+    "ffi.host": "Handle",
+}
 
 if not TYPE_CHECKING:
-    __all__ = _API.split()
+    _homes = {name: module for module, names in _API.items() for name in names.split()}
+    __all__ = list(_homes)
 
     def __getattr__(name):
-        if name not in __all__:
+        if name not in _homes:
             raise AttributeError(f"module 'gvm' has no attribute {name!r}")
-        from gvm import api
-
-        return globals().setdefault(name, getattr(api, name))
+        module = __import__(f"gvm.{_homes[name]}", fromlist=[name])
+        return globals().setdefault(name, getattr(module, name))
 
     def __dir__():
         return sorted({*globals(), *__all__})

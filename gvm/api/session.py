@@ -9,36 +9,32 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from gvm.api import pickling
+from gvm.api.embedded import EmbeddedSettings, describer
+from gvm.api.members import Getter, getter_for, needs
+from gvm.api.signatures import notes_on
 from gvm.api.statistics import HeapStatistics
 from gvm.api.structure import Structure
-from gvm.backends.settings import (
-    DEFAULT_MAX_HEAP,
-    DEFAULT_MAX_STACK,
-    JIT_MODES,
-    Settings,
-    parse_size,
-)
+from gvm.backends.settings import DEFAULT_MAX_HEAP, DEFAULT_MAX_STACK, JIT_MODES, parse_size
 from gvm.compile import large_stack
 from gvm.ffi import errors
 from gvm.ffi.bridge import HELPERS, Bridge
 from gvm.ffi.shapes import shape_of
 from gvm.frontend import diagnostics, typed
-from gvm.frontend.statics import builtin, types
-from gvm.frontend.statics.bindings import CONSTRUCTOR, VALUE, Bindings, Value
+from gvm.frontend.statics import types
+from gvm.frontend.statics.bindings import VALUE, Bindings, Value
 from gvm.frontend.statics.environment import environment_of
 from gvm.gc import registry
 from gvm.program import CompileOptions, Inputs, Text
 from gvm.sandbox.policy import Sandbox
 from gvm.session import incremental
 from gvm.session.engines import MachineEngine
-from gvm.session.failures import describe_failure
 from gvm.session.incremental import hide_it
 
 if TYPE_CHECKING:
     from gvm.compile.pipeline import Checked
     from gvm.ffi.host import Handle
     from gvm.session.retention import Pin
-    from gvm.vm.outcome import Outcome
 
 Path = str | os.PathLike[str]
 
@@ -80,7 +76,7 @@ class Session:
         if jit not in JIT_MODES:
             raise ValueError(f"jit must be one of {', '.join(JIT_MODES)}, not {jit!r}")
         libraries = [link] if isinstance(link, (str, os.PathLike)) else link
-        self._settings = settings = _Embedded(
+        self._settings = settings = EmbeddedSettings(
             collector=gc,
             max_heap=parse_size(str(max_heap)),
             max_stack=parse_size(str(max_stack)),
@@ -107,7 +103,7 @@ class Session:
         assert isinstance(engine, MachineEngine) and isinstance(engine.machine, Bridge)
         self._machine = machine = engine.machine
         self._retention = engine.retention
-        machine.describer = partial(_describer, self._inner.sources, settings)
+        machine.describer = partial(describer, self._inner.sources, settings)
         with self._compiling():
             self._inner.admit(Inputs())  # Reports a missing library now.
             unit = self._inner.check_own(HELPERS)
@@ -140,7 +136,9 @@ class Session:
         with self._compiling():
             unit = self._check(files)
             self._run(unit, None)
-            return self._structure(", ".join(files), unit.environment.flattened())
+            top = self._structure(", ".join(files), unit.environment.flattened())
+        pickling.register(tuple(map(os.path.realpath, files)), self._machine, top)
+        return top
 
     def define(self, name: str, ml_type: str, value: object) -> None:
         """Binds `name` to a Python function or value. Only a function may be polymorphic."""
@@ -221,15 +219,12 @@ class Session:
         pin = self._retention.pin([each for table in bound.tables for each in table.values()])
         return Structure._of_unit(name, bound, partial(self._fetch, pin))
 
-    def _fetch(self, pin: Pin, value: Value) -> Callable[[], Any]:
+    def _fetch(self, pin: Pin, value: Value, path: tuple[str, ...]) -> Getter:
         """`pin` keeps the value, even if its name has since been shadowed."""
-        if value.status == CONSTRUCTOR and value.constructor is not None:
-            data = types.resolve(value.type)
-            head = types.resolve(data.arguments[1]).head if data.head is types.ARROW else data.head
-            is_converted = head in (builtin.BOOL.head, builtin.LIST) or builtin.is_option(head)
-            if head.cases and not is_converted:
-                constructor = self._machine.constructors_of(head)[value.constructor.tag]
-                return lambda: constructor
+        needed = list(map(self._compute, needs(value)))
+        return getter_for(self._machine, value, path, needed, notes_on(path[-1], value))
+
+    def _compute(self, value: Value) -> Getter:
         context = Bindings(0)
         context.values["wanted"] = value
         with self._compiling():
@@ -282,11 +277,6 @@ def load(*paths: Path, **options: Any) -> Structure:
     return Session(**options).load(*paths)
 
 
-class _Embedded(Settings):
-    def open_machine(self) -> Bridge:
-        return Bridge(*self.machine_arguments())
-
-
 def _paths(given: Path | Sequence[Path]) -> list[str]:
     paths = [given] if isinstance(given, (str, os.PathLike)) else given
     return [os.fspath(path) for path in paths]
@@ -321,16 +311,3 @@ def _delay(unit: Checked) -> types.Type:
     unit.result.name = ""  # Traces then speak of the top level.
     last.value = typed.Fn("", [typed.Rule([typed.Wildcard()], last.value)], last.span)
     return it.type
-
-
-def _describer(
-    sources: dict[str, bytes], settings: Settings, outcome: Outcome
-) -> Callable[[str | None], str]:
-    """The words may be wanted much later, when the session has let go of the sources."""
-    traced = {frame.file: sources[frame.file] for frame in outcome.trace if frame.file in sources}
-
-    def describe(exception: str | None) -> str:
-        text = describe_failure(outcome, exception, traced, settings)
-        return text.replace("with --max-", "with max_").replace("with --gc", "with gc")
-
-    return describe

@@ -8,18 +8,21 @@ from typing import Any
 from gvm.frontend.statics import bindings
 from gvm.frontend.statics.bindings import NO_ACCESS, STRUCTURE, VALUE, Bindings, Value
 
-# Compiles the code that finds a value, and gives the function that runs it.
-Fetch = Callable[[Value], Callable[[], Any]]
+# Compiles the code that finds the value at a path, and gives the function that runs it.
+Fetch = Callable[[Value, tuple[str, ...]], Callable[[], Any]]
 
 
 class Structure:
     """Values, constructors and substructures are attributes, and items too: `lib["@"]`."""
 
-    def __init__(self, name: str, structure: bindings.Structure, fetch: Fetch) -> None:
+    def __init__(
+        self, name: str, structure: bindings.Structure, fetch: Fetch, path: tuple[str, ...] = ()
+    ) -> None:
         # No ML name starts with an underscore.
         self._name = name
         self._structure = structure
         self._fetch = fetch
+        self._path = path
         self._getters: dict[str, Callable[[], Any]] = {}
 
     @classmethod
@@ -33,10 +36,10 @@ class Structure:
         """A structure wins over a value of the same name."""
         if name not in self._getters:
             if (inner := self._structure.structure(name)) is not None:
-                found = Structure(f"{self._name}.{name}", inner, self._fetch)
+                found = Structure(f"{self._name}.{name}", inner, self._fetch, (*self._path, name))
                 self._getters[name] = lambda: found
             elif (value := self._structure.value(name)) is not None:
-                self._getters[name] = self._fetch(value)
+                self._getters[name] = self._fetch(value, (*self._path, name))
             else:
                 raise KeyError(name)
         return self._getters[name]

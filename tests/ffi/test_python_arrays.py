@@ -150,3 +150,61 @@ def test_the_truth_values_of_numpy_are_bools(ml):
     assert ml.eval("not")(np.True_) is False
     with pytest.raises(TypeError):
         ml.eval("Math.sqrt")(np.True_)
+
+
+@pytest.mark.parametrize(
+    ("ml_type", "data"),
+    [
+        ("real", np.array([0.5, 1e300, -0.0, np.inf, 1e-320])),
+        ("real", np.arange(12.0)[::-3]),
+        ("real", np.zeros(0)),
+        ("int", np.array([-(2**62), 2**62 - 1])),
+        ("Int32.int", np.array([-(2**31), 7], "int32")),
+        ("Word16.word", np.array([65535, 0], "uint16")),
+        ("bool", np.array([True, False])),
+        ("real array", np.arange(6.0).reshape(2, 3).T * 1e200),
+        ("int array", np.arange(6).reshape(2, 3)),
+    ],
+)
+def test_numbers_cross_in_bulk_both_ways(ml, ml_type, data):
+    copy = np.asarray(ml.eval(f"fn a : {ml_type} array => (Gc.collect (); a)")(data))
+    assert (copy.dtype, copy.shape, copy.tobytes()) == (data.dtype, data.shape, data.tobytes())
+
+
+def test_vectors_take_buffers_of_narrower_items(ml):
+    identity = ml.eval("fn v : real vector vector * int vector => v")
+    given = (np.array([[0.5], [2]], "float32"), np.array([-1, 5], "int8"))
+    assert identity(given) == ([[0.5], [2.0]], [-1, 5])
+    with pytest.raises(OverflowError):
+        identity([], np.array([1, 2**62]))
+
+
+def test_a_large_buffer_is_written_only_where_it_changed(ml):
+    data = np.zeros(600_000)
+    ml.eval("fn (a, f) => (f () : unit; Array.update (a, 599999, 1e300))")(
+        data, lambda: data.put(9, 2)
+    )
+    assert (data[9], data[-1], np.count_nonzero(data)) == (2, 1e300, 2)
+
+
+def test_a_matrix_is_an_array2(ml):
+    data = np.arange(6.0).reshape(3, 2).T
+    matrix = ml.eval("fn m => (Array2.update (m, 0, 2, Array2.sub (m, 1, 0) + 0.5); m)")(data)
+    assert data.tolist() == np.asarray(matrix).tolist() == [[0, 2, 1.5], [1, 3, 5]]
+    matrix[1, -1] = 8
+    assert (matrix.shape, matrix[0, 1], ml["Array2.sub"](matrix, 1, 2)) == ((2, 3), 2, 8)
+    assert ml["Array2.dimensions"](np.zeros((4, 0), int)) == (4, 0)
+    for wrong in (np.zeros(3), np.zeros((1, 1), "float32"), np.array([["a"]])):
+        with pytest.raises(TypeError):
+            ml.eval("fn m : real Array2.array => ()")(wrong)
+
+
+def test_rows_of_different_lengths_make_no_matrix(ml):
+    with pytest.raises(ValueError, match="differ in length"):
+        np.asarray(ml.eval("Array.tabulate (2, fn n => Array.array (n, 0))"))
+
+
+def test_a_type_variable_takes_the_scalars_of_numpy(ml):
+    assert ml["rev"]([np.int32(1), 2]) == [2, 1]
+    assert ml["rev"]([1.0, np.float32(0.5)]) == [0.5, 1.0]
+    assert [type(each) for each in ml["rev"]([np.True_])] == [bool]

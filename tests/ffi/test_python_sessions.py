@@ -1,9 +1,11 @@
 """Sessions as a Python program meets them: errors, limits, output, threads and IPython."""
 
 import io
+import re
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import psutil
 import pytest
@@ -23,7 +25,9 @@ def python(script):
 
 def test_importing_gvm_imports_no_api():
     assert python("import gvm, sys; print([m for m in sys.modules if 'ffi' in m])") == "[]\n"
-    assert sorted(gvm.__all__) == sorted(__import__("gvm.api").api.__all__)
+    declared = Path(gvm.__file__).with_name("api").joinpath("__init__.py").read_text()
+    assert sorted(gvm.__all__) == sorted(re.findall(r'"(\w+)",', declared))
+    assert all(hasattr(gvm, name) for name in gvm.__all__)
 
 
 def test_the_tour():
