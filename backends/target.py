@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from gvm.backends.settings import Settings
     from gvm.ffi.linking import Inputs
-    from gvm.frontend.statics.types import Type
+    from gvm.frontend.statics.bindings import Value
     from gvm.ir.nodes import Program
 
     class ClosedProgram(Protocol):
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
         main: Program
         exit_actions: Program
         has_result: bool  # Then `main` returns a string to print.
-        exports: dict[tuple[str, ...], Type] | None  # Of a library.
+        exports: dict[tuple[str, ...], Value] | None  # Of a library.
+        companions: dict[str, str]  # Texts to write beside the output, by their suffixes.
         warnings: list[str]
 
         @property

@@ -19,6 +19,7 @@ _INTERPRETERS = {
     "luajit": (("luajit",), "luajit"),
     "js": (("node", "nodejs"), "nodejs"),
 }
+_DECLARATION_SUFFIXES = {".mjs": ".d.mts", ".js": ".d.ts"}
 
 
 def write(
@@ -30,7 +31,13 @@ def write(
     program.warnings += warnings
     with open(path, "w", encoding="ascii") as file:
         file.write(text)
-    if settings.backend == "js" and program.exports is not None and not path.endswith(".mjs"):
+    if settings.backend != "js" or program.exports is None:
+        return None
+    if suffix := _DECLARATION_SUFFIXES.get(os.path.splitext(path)[1]):
+        from gvm.backends.scripting.typescript import declarations
+
+        program.companions[suffix] = declarations(program.exports)
+    if not path.endswith(".mjs"):
         return (
             'Node needs the suffix .mjs, or "type": "module" in package.json, to see an ES module'
         )

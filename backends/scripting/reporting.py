@@ -19,13 +19,22 @@ val it =
 """
 
 
-def declares_elaborate_exception(lets: list[Let]) -> bool:
-    """Is there any that the brief reporter cannot show? The Basis declares its own first."""
-    expected = {b"Io", b"SysErr"}
+def declared_exceptions(lets: list[Let]) -> list[tuple[bytes, bytes]]:
+    """The name of each, and the description of its argument."""
+    declared = []
     for let in lets:
         if let.op == BLOCK and let.name == "exception":
             name, argument_type = (arg.value for arg in let.args if isinstance(arg, Const))
-            if argument_type not in (b"", b"string") and name not in expected:
-                return True
-            expected -= {name}
+            assert isinstance(name, bytes) and isinstance(argument_type, bytes)
+            declared.append((name, argument_type))
+    return declared
+
+
+def is_any_elaborate(exceptions: list[tuple[bytes, bytes]]) -> bool:
+    """Is there any that the brief reporter cannot show? The Basis declares its own first."""
+    expected = {b"Io", b"SysErr"}
+    for name, argument_type in exceptions:
+        if argument_type not in (b"", b"string") and name not in expected:
+            return True
+        expected -= {name}
     return False

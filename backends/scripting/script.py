@@ -16,7 +16,7 @@ from gvm.backends.scripting.lowering import Lowering
 from gvm.backends.scripting.lua import Lua
 from gvm.backends.scripting.luajit import LuaJIT
 from gvm.backends.scripting.places import RaiseSites
-from gvm.backends.scripting.reporting import BRIEF_REPORTER, declares_elaborate_exception
+from gvm.backends.scripting.reporting import BRIEF_REPORTER, declared_exceptions, is_any_elaborate
 from gvm.backends.scripting.walking import all_lets
 from gvm.frontend.source import Sources
 
@@ -37,7 +37,9 @@ def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[s
     sources = Sources(program.inputs.sources())
     program.make_frames()
     refusal = program.own_unit(REFUSAL)
-    is_elaborate = declares_elaborate_exception(all_lets([program.main]))
+    exceptions = declared_exceptions(all_lets([program.main]))
+    # A library's exceptions carry their values to the host, which can show them.
+    is_elaborate = program.exports is None and is_any_elaborate(exceptions)
     shower = program.reporter() if is_elaborate else program.own_unit(BRIEF_REPORTER)
     units = [program.main, program.exit_actions, shower, refusal]
     warnings = replace_lacking(units, refusal.main, host, settings.backend, sources)
@@ -52,8 +54,20 @@ def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[s
     if program.exports is None:
         return host.program(joined([main, finish, reporter, _truth(program.has_result)])), warnings
     host.define_constant("library_reporter", reporter)
-    host.define_constant("members", fill("load_library($0)", main))
-    return host.library(Converters(host).exports(program.exports, top_level("members"))), warnings
+    converters = Converters(host)
+    exports = converters.exports(program.exports, top_level("members"))
+    steps = converters.preparations(sorted({each for _, each in exceptions if each}))
+    host.define_constant("members", fill("load_library($0, $1)", main, host.sequence(steps)))
+    if settings.backend == "js":
+        _drop_unused_system(host, [main.text, reporter.text])
+    return host.library(exports), warnings
+
+
+def _drop_unused_system(host: Host, roots: list[str]) -> None:
+    """A library that only computes then has no `await`, and no mention of Node."""
+    if {"channels", "fs", "node_module"}.isdisjoint(host.definitions.needed_by(roots)):
+        host.define_constant("modules_found", _truth(True))
+        host.define_constant("flush_channels", top_level("unchanged"))
 
 
 def _truth(holds: bool) -> Expression:

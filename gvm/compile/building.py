@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from gvm.backends.settings import Settings
 from gvm.backends.target import target_for
 from gvm.compile import cache
@@ -36,6 +38,10 @@ def build(
             tell(warning)
         if request.options.warnings == "error" and program.warnings:
             raise error(None, "`--warnings=error` stops the build at these warnings")
+        for suffix, text in program.companions.items():
+            path = os.path.splitext(output)[0] + suffix
+            outputs.check(path, [*program.inputs.files])
+            outputs.write(path, text.encode())
         return program.warnings, program.inputs, advice
 
     outputs.check(output)

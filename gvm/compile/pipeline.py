@@ -9,7 +9,7 @@ from gvm.compile import basis_image
 from gvm.frontend.diagnostics import StaticError, error
 from gvm.frontend.elaboration.elaborator import Elaborator
 from gvm.frontend.source import Source
-from gvm.frontend.statics.bindings import Structure
+from gvm.frontend.statics.bindings import Structure, Value
 from gvm.frontend.statics.environment import EMPTY, STRUCTURE, Environment
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.elaboration.elaborator import Unit
-    from gvm.frontend.statics.types import Type
     from gvm.ir.nodes import Program
 
 # What gvm itself asks a machine to do. Each binds `it`.
@@ -279,6 +278,7 @@ class ClosedProgram:
         self.has_result = program.result is not None  # A string to print, which `main` returns.
         # For a library, `main` returns a tuple instead: two zeros, and then these members.
         self.exports = self._add_exports(program) if request.is_library else None
+        self.companions: dict[str, str] = {}
         handle = self._front.check_own(b"val it = Exit_.run")
         assert handle.result is not None
         finish = self._front.check_own(b"val it = it ()", handle.environment)
@@ -291,15 +291,15 @@ class ClosedProgram:
         # A unit of their own, since they run after an uncaught exception too.
         self.exit_actions = self._close(finish.declarations, None)
 
-    def _add_exports(self, program: Checked) -> dict[tuple[str, ...], Type]:
-        from gvm.backends.scripting.exports import members
+    def _add_exports(self, program: Checked) -> dict[tuple[str, ...], Value]:
+        from gvm.backends.scripting.exports import field_for, members
 
         structure = program.environment.find(STRUCTURE, "Export")
         if not isinstance(structure, Structure):
             message = "--library needs a structure named `Export`"
             raise error(None, message, hints=["add one, as in `structure Export = Main`"])
         exports = members(structure.bindings)
-        names = "".join(f", Export.{'.'.join(path)} " for path in exports)
+        names = "".join(f", {field_for(*member)}" for member in exports.items())
         unit = self._front.check_own(f"val it = (0, 0{names})".encode(), program.environment)
         program.declarations += unit.declarations
         program.result = unit.result

@@ -72,6 +72,72 @@ const opaque_type = name => {
   };
 };
 
+// A value that SML made converts its argument when that is first read, and passes back uncopied.
+const data_type = (name, tags) => {
+  const contents = new WeakMap(), constants = tags.map(constant_case), is_sole = tags.length === 1;
+  const type = {
+    give: data => {
+      const index = is_sole ? 0 : typeof data === "object" ? data.t - 1 : data;
+      const argument = type.arguments[index];
+      if (!argument) return constants[index];
+      let value;
+      const given = Object.freeze({
+        tag: tags[index],
+        get value() { return value ??= argument.give(is_sole ? data : unwrapped(data)); },
+      });
+      contents.set(given, data);
+      return given;
+    },
+    take: value => {
+      if (contents.has(value)) return contents.get(value);
+      const index = tags.indexOf(value?.tag), argument = type.arguments[index];
+      expect(index >= 0, "a value of type " + name, value);
+      if (!argument) return index;
+      const taken = argument.take(value.value);
+      return is_sole ? taken : wrapped_as(index + 1, taken);
+    },
+  };
+  return type;
+};
+
+const complete = (type, converters) => type.arguments = converters;
+const unwrapped = block => block.b === void 0 ? block.a : retag(block, 0);
+const wrapped_as = (t, a) => a.t === 0 ? retag(a, t) : {t, a};
+const constant_case = tag => Object.freeze({tag});
+const applied_case = tag => value => ({tag, value});
+const tuple_case = tag => (...value) => ({tag, value});
+
+// Both sides share a typed array. No other array may reach the host, which could store anything.
+const array_type = (name, item, Typed) => {
+  const contents = new WeakMap();
+  return {
+    give: array => {
+      if (!Array.isArray(array)) return array;
+      const handle = Object.freeze({
+        type: name,
+        length: array.length,
+        *[Symbol.iterator]() { for (const each of array) yield item.give(each); },
+      });
+      contents.set(handle, array);
+      return handle;
+    },
+    take: value => Typed && value instanceof Typed ? value
+      : contents.get(expect(contents.has(value), "a value of type " + name, value)),
+  };
+};
+
+const bytes_type =
+  {give: unchanged, take: value => expect(value instanceof Uint8Array, "a Uint8Array", value)};
+
+const byte_vector_type = {
+  give: vector => {
+    const text = text_of(vector), bytes = new Uint8Array(text.length);
+    unsafe_string_copy(text, 0, text.length, bytes, 0);
+    return bytes;
+  },
+  take: value => bytes_freeze(bytes_type.take(value)),
+};
+
 const record_type = (labels, fields) => ({
   give: record => Object.fromEntries(labels.map((label, index) =>
     [label, fields[index].give(record[field_key(index)])])),
@@ -91,7 +157,9 @@ const tuple_type = fields => ({
 });
 
 const items_from_host = (value, item) =>
-  Array.from(expect(Array.isArray(value), "an array", value), each => item.take(each));
+  Array.from(expect(is_sequence(value), "an array", value), each => item.take(each));
+
+const is_sequence = value => Array.isArray(value) || ArrayBuffer.isView(value) && "length" in value;
 
 const list_type = item => ({
   give: list => {
@@ -108,18 +176,40 @@ const vector_type = item => ({
 });
 
 const option_type = item => ({
-  give: option =>
-    option === 0 ? void 0 : item.give(option.b === void 0 ? option.a : retag(option, 0)),
-  take: value => {
-    if (value === void 0 || value === null) return 0;
-    const a = item.take(value);
-    return a.t === 0 ? retag(a, 2) : {t: 2, a};
-  },
+  give: option => option === 0 ? void 0 : item.give(unwrapped(option)),
+  take: value => value === void 0 || value === null ? 0 : wrapped_as(2, item.take(value)),
 });
 
+// The converters of exceptions' arguments: by their description, and for exported ones by name.
+const described = new Map();
+const exported = new Map();
+const describe = (description, type) => described.set(description, type);
+
+const exception_class = (packet, type) => {
+  if (!exported.has(packet.a)) exported.set(packet.a, {type, Class: class extends Error {}});
+  return exported.get(packet.a).Class;
+};
+
+const brief = value => {
+  let left = 60;
+  return JSON.stringify(value, (key, part) => --left < 0 ? left < -3 ? void 0 : "..."
+    : typeof part === "bigint" ? String(part) : part?.length > 60 ? part.slice?.(0, 60) : part);
+};
+
+const error_from = packet => {
+  const name = packet.a, message = to_unicode(describe_thrown(library_reporter));
+  const {type, Class} = exported.get(name) ?? {type: described.get(name.b), Class: Error};
+  const value = type ? type.give(packet.b) : void 0;
+  const is_bare = value !== void 0 && message === "uncaught exception " + name.a;
+  const error = new Class(is_bare ? `${message} ${brief(value) ?? "..."}` : message);
+  return Object.assign(error, {tag: name.a, value});
+};
+
+const flush_channels = () => channels.forEach(send);
+
 const result_or_error = result => {
-  channels.forEach(send);
-  if (result === void 0) throw new Error(to_unicode(describe_thrown(library_reporter)));
+  flush_channels();
+  if (result === void 0) throw error_from(thrown);
   return result;
 };
 
@@ -138,4 +228,4 @@ const function_type = (parameter, result) => ({
 });
 
 const modules_found = await find_modules().then(open_standard_channels).then(() => true);
-const load_library = main => modules_found && result_or_error(run(main));
+const load_library = (main, prepared) => modules_found && result_or_error(run(main));

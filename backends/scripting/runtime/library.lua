@@ -60,6 +60,48 @@ function opaque_type(name)
   }
 end
 
+byte_vector_type = string_type
+
+-- A value that SML made converts its argument when that is first read, and passes back uncopied.
+function data_type(name, tags)
+  local self, indexes, is_sole = {}, {}, #tags == 1
+  local contents = setmetatable({}, {__mode = "k"})
+  for index, tag in ipairs(tags) do indexes[tag] = index end
+  local class = {__index = function(given, key)
+    if key ~= "value" then return nil end
+    local data = contents[given]
+    given.value = self.arguments[indexes[given.tag]].give(is_sole and data or unwrapped(data))
+    return rawget(given, "value")
+  end}
+  function self.give(data)
+    local index = is_sole and 1 or type(data) == "table" and data[1] or data + 1
+    if not self.arguments[index] then return constant_case(tags[index]) end
+    local given = setmetatable({tag = tags[index]}, class)
+    contents[given] = data
+    return given
+  end
+  function self.take(value)
+    if value ~= nil and contents[value] then return contents[value] end
+    local index = type(value) == "table" and indexes[value.tag]
+    local argument = self.arguments[expect(index, "a value of type " .. name, value)]
+    if not argument then return index - 1 end
+    argument = argument.take(value.value)
+    return is_sole and argument or wrapped_as(index, argument)
+  end
+  return self
+end
+
+function complete(self, converters) self.arguments = converters end
+function unwrapped(block) return block[3] and retag(block, true) or block[2] end
+
+function wrapped_as(tag, value)
+  return type(value) == "table" and value[1] == true and retag(value, tag) or {tag, value}
+end
+
+function constant_case(tag) return {tag = tag} end
+function applied_case(tag) return function(value) return {tag = tag, value = value} end end
+function tuple_case(tag) return function(...) return {tag = tag, value = {...}} end end
+
 function expect_table(value) return expect(type(value) == "table" and value, "a table", value) end
 
 function record_type(labels, fields)
@@ -131,19 +173,67 @@ function option_type(item)
   return {
     give = function(option)
       if option == 0 then return nil end
-      return item.give(option[3] and retag(option, true) or option[2])
+      return item.give(unwrapped(option))
     end,
     take = function(value)
       if value == nil then return 0 end
-      value = item.take(value)
-      return type(value) == "table" and value[1] == true and retag(value, 2) or {2, value}
+      return wrapped_as(2, item.take(value))
     end,
   }
 end
 
+-- The converters of exceptions' arguments: by their description, and for exported ones by name.
+described = {}
+exported = {}
+function describe(description, converter) described[description] = converter end
+
+function exception_class(packet, converter)
+  local name = packet[2]
+  exported[name] = exported[name] or {converter = converter, class = {tag = name[2]}}
+  return exported[name].class
+end
+
+function brief(value, depth)
+  if type(value) == "string" then return ("%q"):format(substring(value, 1, 200)) end
+  if type(value) ~= "table" then return tostring(value) end
+  if depth == 0 then return "..." end
+  if type(rawget(value, "tag")) == "string" then
+    return value.tag .. (value.value == nil and "" or " " .. brief(value.value, depth - 1))
+  end
+  local parts = {}
+  for key, part in pairs(value) do
+    parts[#parts + 1] = (type(key) == "string" and key .. " = " or "") .. brief(part, depth - 1)
+    if #parts == 8 then break end
+  end
+  return "{" .. concat(parts, ", ") .. "}"
+end
+
+-- Code that expects a string can print such an error, join it, and call a string's methods on it.
+ErrorClass = {
+  __tostring = function(self) return self.message end,
+  __concat = function(left, right) return tostring(left) .. tostring(right) end,
+  __index = function(_, key)
+    local method = string[key]
+    return method and function(self, ...) return method(self.message, ...) end
+  end,
+}
+
+function error_from(packet)
+  local name, message = packet[2], describe_thrown(library_reporter)
+  local known = exported[name]
+  local converter, value = known and known.converter or described[name[3]], nil
+  if converter then value = converter.give(packet[3]) end
+  if value ~= nil and message == "uncaught exception " .. name[2] then
+    message = message .. " " .. brief(value, 4)
+  end
+  if not known then return message end
+  local fields = {exception = known.class, tag = name[2], value = value, message = message}
+  return setmetatable(fields, ErrorClass)
+end
+
 function result_or_error(result)
   send_all()
-  return result or error(describe_thrown(library_reporter), 0)
+  return result or error(error_from(thrown), 0)
 end
 
 function function_type(parameter, result)

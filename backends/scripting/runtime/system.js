@@ -7,7 +7,9 @@ let fs = null;
 // With no `import` statement or top-level `await`, a program is a script as well as a module.
 const find_modules = async () => {
   if (!node) return;
-  node_module = node.getBuiltinModule ?? (await import("node:module")).createRequire("/");
+  const name = ["node", "module"].join(":"); // So that a bundler for browsers does not look for it.
+  node_module = node.getBuiltinModule
+    ?? (await import(/* @vite-ignore */ /* webpackIgnore: true */ name)).createRequire("/");
   fs = node_module("fs");
 };
 
