@@ -12,7 +12,7 @@ from gvm.backends.scripting.host import BIT_OPERATORS, OPERATORS, Operation, tes
 from gvm.backends.scripting.linking import Definitions
 from gvm.backends.scripting.liveness import Liveness
 from gvm.backends.scripting.ranges import SIGNED_32, Range
-from gvm.backends.scripting.resuming import Resumer
+from gvm.backends.scripting.resuming import Resumer, through_resuming_copy
 from gvm.backends.scripting.statements import (
     Assign,
     Block,
@@ -22,6 +22,7 @@ from gvm.backends.scripting.statements import (
     Leave,
     Routine,
     Statement,
+    all_within,
 )
 from gvm.ir.nodes import MAX_FLAT_FIELDS
 
@@ -34,6 +35,7 @@ _ESCAPES[ord("\n")] = "\\n"
 _IDLE_SPACE = re.compile(
     r'("(?:[^"\\\n]|\\.)*"|`[^`\n]*`)|(?<=[^\w\n]) | (?=[^\w"`])|(?<={)\n|;?\n(?=})'
 )
+_LARGEST_WITH_TWO_COPIES = 60  # Statements. In a larger one, the tests of `at` cost little.
 _LETTERS = "abcdefgh"
 _FILES = ["core.js", "numbers.js", "system.js", "descriptors.js", "library.js"]
 
@@ -189,14 +191,19 @@ class JavaScript(DoublesHost):
         liveness = Liveness(routine.body)
         body = clear_dead(routine, liveness)
         resuming_name = f"{name}_resumed"
+        variables_here = [each for each in variables if each not in params]
         if liveness.across:
             resuming = Resumer(resuming_name, liveness, True).expand(body)
+            if routine.favours_size and len(list(all_within(body))) > _LARGEST_WITH_TWO_COPIES:
+                start, body = through_resuming_copy(resuming_name, params[1:])
+                resuming, variables_here = [start, *resuming], []
+            else:
+                body = Resumer(resuming_name, liveness, False).expand(body)
             self._function(resuming_name, fill("d, at, result, frame"), variables, resuming)
-            body = Resumer(resuming_name, liveness, False).expand(body)
         if routine.checks_stack:
             call = joined([top_level(name), *params[1:]])
             body = [Effect(fill("if (d < 0) return suspend([$0])", call)), *body]
-        self._function(name, joined(params), [v for v in variables if v not in params], body)
+        self._function(name, joined(params), variables_here, body)
         if routine.may_repeat():
             self._repeating.add(name)
 

@@ -15,6 +15,13 @@ from gvm.backends.scripting.statements import Assign, Block, DeepCall, Effect, I
 _IS_RUNNING = fill("at === 0")
 
 
+def through_resuming_copy(name: str, params: list[Expression]) -> tuple[Statement, list[Statement]]:
+    """For a function that keeps only that copy: the copy's first statement, and its own body."""
+    taking: list[Statement] = [Assign(each, fill(f"frame[{n}]")) for n, each in enumerate(params)]
+    call = fill("return $0(d, 0, null, [$1])", top_level(name), joined(params))
+    return If(_IS_RUNNING, [*taking, Effect(fill("frame = null"))], []), [Effect(call)]
+
+
 class Resumer:
     """Expands the deep calls of one copy of a function."""
 

@@ -47,7 +47,10 @@ def make_script(program: ClosedProgram, settings: Settings) -> tuple[str, list[s
     places = RaiseSites(sources if program.exports is None else Sources({}))
     context = Context(host, units, places)
     for function in context.functions:
-        host.define(Lowering(context, function).routine())
+        routine = Lowering(context, function).routine()
+        # A library is downloaded, and much of it may be the Basis's code for large numbers.
+        routine.favours_size = program.exports is not None and function.origin is None
+        host.define(routine)
     _define_constants(context, settings)
 
     main, finish, reporter, _ = (top_level(context.name(unit.main)) for unit in units)

@@ -109,6 +109,7 @@ class Routine:
     variable_count: int
     is_deep: bool
     checks_stack: bool  # Whether it must first test `d`.
+    favours_size: bool = False  # Over speed.
 
     def may_repeat(self) -> bool:
         """May any of its code run many times in one call?"""

@@ -255,6 +255,17 @@ def test_datatypes_exceptions_and_bytes_cross(host, tmp_path):
     assert execute(host, script, library) == (0, DATA_EXPECTED, "")
 
 
+def test_basis_functions_with_one_copy_survive_an_unwinding(tmp_path):
+    source = """structure Export = struct
+      fun digits 0 = 0
+        | digits n = size (IntInf.toString (IntInf.pow (10, 400) div 7)) + digits (n - 1)
+      val read = Real.fromString
+    end"""
+    build(source, "js", tmp_path / "library.mjs", is_library=True)
+    script = "import('./library.mjs').then(m => console.log(m.digits(9000), m.read('2.5e~300')))"
+    assert execute("node", "-e", script, cwd=tmp_path) == (0, "3600000 2.5e-300\n", "")
+
+
 @pytest.fixture(scope="module")
 def run_tool(tmp_path_factory):
     folder = tmp_path_factory.mktemp("npm")
