@@ -1,10 +1,10 @@
 """Chooses the runs of opcodes that get a handler of their own.
 
-    python -m gvm.perf.fusions [--handlers N] [--output FILE] PROGRAM.sml...
+    python -m gvm.perf.fusions [--handlers N] [--keep] [--output FILE] PROGRAM.sml...
 
 Each program runs for a moment while the machine counts. How widely a run of opcodes occurs predicts
 its worth in other programs much better than how hot it is, so counts are flattened by a root at
-each place and again in each program.
+each place and again in each program. With `--keep`, the runs that are listed now stay listed.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from gvm.backends.settings import Settings
 from gvm.program import Request
 from gvm.session.runner import compiled
 from gvm.vm import opcodes
-from gvm.vm.interpreter.generate import FUSIONS_FILE, Fusion, Step
+from gvm.vm.interpreter.generate import FUSIONS_FILE, Fusion, Step, listed_fusions
 from gvm.vm.tools.counting import count_runs
 from gvm.vm.tools.disassembler import decode
 
@@ -97,10 +97,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("programs", nargs="+")
     parser.add_argument("--handlers", type=int, default=4500)
+    parser.add_argument("--keep", action="store_true")
     parser.add_argument("--output", type=Path, default=FUSIONS_FILE)
     options = parser.parse_args()
     programs = [profile(compiled(Request([path])).images[0]) for path in options.programs]
-    options.output.write_text(as_text(choose(programs, options.handlers)), "utf-8")
+    chosen = choose(programs, options.handlers) | (listed_fusions() if options.keep else set())
+    options.output.write_text(as_text(chosen), "utf-8")
 
 
 if __name__ == "__main__":

@@ -60,13 +60,19 @@ def cython_sources() -> dict[str, str]:
     return sources
 
 
-def _all_fusions() -> list[Fusion]:
-    """Each opcode alone, then each listed run of them with its prefixes, children side by side."""
-    found: set[Fusion] = {(Step(name),) for name in OPCODES}
+def listed_fusions() -> set[Fusion]:
+    """With their prefixes."""
+    found: set[Fusion] = set()
     for line in FUSIONS_FILE.read_text("utf-8").splitlines():
         words = re.findall(r"(\w+)([:!]?)(\d*)", line.partition("#")[0])
         steps = tuple(Step(name, int(slot or -1), sign == "!") for name, sign, slot in words)
         found.update(steps[:length] for length in range(2, len(steps) + 1))
+    return found
+
+
+def _all_fusions() -> list[Fusion]:
+    """Each opcode alone, then each listed run of them, children side by side."""
+    found = listed_fusions() | {(Step(name),) for name in OPCODES}
     return sorted(found, key=lambda steps: (len(steps), [*map(_rank, steps)]))
 
 
