@@ -28,7 +28,7 @@ def compile_units(units: list[Program], sources: Sources) -> NativeModule:
     top_level.split_units(module.low)
     spill(module.low)  # So that few values are passed at a cut.
     cut_long_routines(module.low)
-    refine(module.low, finds_integers=True)
+    refine(module.low, is_native=True)
     add_adaptors(module)
     expand_primitives(module, sources)
     calls.find_effects(module)

@@ -30,7 +30,7 @@ class _Context:
         self.index = index
 
 
-def fill_holes(module: Module) -> None:
+def fill_holes(module: Module, is_native: bool) -> None:
     """A call that returned twice would fill a hole of a result that is already in use."""
     if module.is_reentered:
         return
@@ -40,8 +40,21 @@ def fill_holes(module: Module) -> None:
         if module.is_open and any(s.callee not in (None, routine) for s in graph.steps_of(routine)):
             continue
         sites = _sites(routine, routine.blocks) if len(routine.results) == 1 else []
-        if sites:
+        if sites and (is_native or not _is_tree_walk(routine, sites)):
             _make_loop(routine, sites)
+
+
+def _is_tree_walk(routine: Routine, sites: list[tuple[Block, int, _Context]]) -> bool:
+    """Most of its recursive calls would stay, so in bytecode the copy costs more than it saves.
+
+    But a hole in what may be a list's tail is always filled, since lists are long.
+    """
+    for _, _, context in sites:
+        cell = context.inner.definition
+        if cell is not None and len(cell.sources) == 2 and context.index == 1 and cell.number == 1:
+            return False
+    calls = [step for step in graph.steps_of(routine) if step.callee is routine]
+    return len(calls) > 2 * len(sites)
 
 
 def _sites(routine: Routine, blocks: list[Block]) -> list[tuple[Block, int, _Context]]:

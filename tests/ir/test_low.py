@@ -31,6 +31,19 @@ def test_recursion_under_a_constructor_uses_no_stack(backend):
     assert output_of(text, backend, "--max-stack=256K") == COPIED
 
 
+def test_a_list_is_built_without_stack_even_among_other_recursion():
+    text = """
+        datatype item = One of int | Two of item list * item list
+        fun flat [] = []
+          | flat (One n :: rest) = n :: flat rest
+          | flat (Two (a, b) :: rest) = flat a @ flat b @ flat rest
+        val n = 200000 + length (CommandLine.arguments ())
+        val items = Two ([One 1], [One 2]) :: List.tabulate (n, One)
+        val () = print (Int.toString (length (flat items)))
+    """
+    assert output_of(text, "--max-stack=256K") == "200002"
+
+
 def test_it_uses_none_in_a_session_either():
     with Session(Settings(max_stack=256 << 10)) as session:
         assert session.execute(COPYING).kind == "finished"
