@@ -24,7 +24,7 @@ def add_switch(routine: Routine, switch: Switch, subject: Operand, arms: list[Bl
 
 
 def _end(block: Block, kind: int, operation: Entry, sources: list[Operand], number: int) -> Step:
-    block.steps.append(Step(kind, operation, sources, [], number))
+    block.steps.append(Step(kind, operation, sources, graph.NO_LOCALS, number))
     return block.steps[-1]
 
 

@@ -120,7 +120,7 @@ class Step:
         self.number = number
         self.name: str = ""
         self.callee: Routine | None = None
-        self.targets: list[Block] = _NO_TARGETS
+        self.targets: list[Block] = NO_BLOCKS
         self.handler: Block | None = None  # It has no parameters, and starts with CATCH.
         self.is_tail: bool = False
         self.site: Site | None = None  # As for a `Let`.
@@ -138,8 +138,8 @@ class Block:
         self.steps: list[Step] = []
         self.order: int = -1  # Its index in the routine.
         # From liveness.py:
-        self.live: list[Local] = []  # On entry, without the parameters.
-        self.predecessors: list[Block] = []
+        self.live: list[Local] = NO_LOCALS  # On entry, without the parameters.
+        self.predecessors: list[Block] = NO_BLOCKS
 
 
 class Routine:
@@ -198,7 +198,9 @@ class Module:
         self.closures.is_uniform = True
 
 
-_NO_TARGETS: list[Block] = []
+# Shared by all the lists that start empty, which are therefore replaced rather than added to.
+NO_BLOCKS: list[Block] = []
+NO_LOCALS: list[Local] = []
 
 
 def operate(operation: Entry, sources: list[Operand], results: list[Local], number: int) -> Step:
@@ -210,7 +212,7 @@ def allocate(fields: list[Operand], result: Local, tag: int) -> Step:
 
 
 def jump(target: Block, args: list[Operand]) -> Step:
-    step = Step(JUMP, NO_OPERATION, args, [], 0)
+    step = Step(JUMP, NO_OPERATION, args, NO_LOCALS, 0)
     step.targets = [target]
     return step
 
@@ -222,7 +224,7 @@ def call(kind: int, callee: Routine, args: list[Operand]) -> Step:
 
 
 def leave(values: list[Operand]) -> Step:
-    return Step(RETURN, NO_OPERATION, values, [], 0)
+    return Step(RETURN, NO_OPERATION, values, NO_LOCALS, 0)
 
 
 def returning(step: Step) -> list[Step]:
@@ -293,6 +295,6 @@ def release(routine: Routine) -> None:
                 result.definition = None
         block.loop = None
         block.steps.clear()
-        block.predecessors.clear()
+        block.predecessors = NO_BLOCKS
     routine.blocks.clear()
     routine.callers.clear()

@@ -34,7 +34,7 @@ def find_live(routine: Routine, only_roots: bool) -> None:
             sources: list[Operand] = roots_read_by(step) if only_roots else step.sources
             for source in sources:
                 if isinstance(source, Local) and source.home != order:
-                    readers.setdefault(source, []).append(block)
+                    _note_reader(readers, source, block)
             for result in step.results:
                 result.home = order
             if step.handler is not None:
@@ -45,16 +45,33 @@ def find_live(routine: Routine, only_roots: bool) -> None:
     for local, pending in readers.items():
         while pending:
             reached: Block = pending.pop()
-            if reached.order != local.home and not (reached.live and reached.live[-1] is local):
+            if reached.order == local.home:
+                continue
+            if not reached.live:
+                reached.live = [local]
+            elif reached.live[-1] is not local:
                 reached.live.append(local)
-                pending.extend(reached.predecessors)
+            else:
+                continue
+            for predecessor in reached.predecessors:
+                pending.append(predecessor)
+
+
+def _note_reader(readers: dict[Local, list[Block]], local: Local, block: Block) -> None:
+    blocks = readers.get(local)
+    if blocks is None:
+        readers[local] = [block]
+    else:
+        blocks.append(block)
 
 
 def forget_live(routine: Routine) -> None:
     for block in routine.blocks:
-        block.live, block.predecessors = [], []
+        block.live, block.predecessors = graph.NO_LOCALS, graph.NO_BLOCKS
 
 
 def _link(block: Block, successor: Block) -> None:
-    if not successor.predecessors or successor.predecessors[-1] is not block:
+    if not successor.predecessors:
+        successor.predecessors = [block]
+    elif successor.predecessors[-1] is not block:
         successor.predecessors.append(block)

@@ -239,9 +239,10 @@ class _Lowering:
         elif isinstance(exit, nodes.Switch):
             arms: list[Block] = []
             for arm in exit.arms:
-                arms.append(Block([], self.block.loop))
+                arms.append(Block(graph.NO_LOCALS, self.block.loop))
                 self.blocks[arm] = arms[-1]
-            self.pending.extend(reversed(exit.arms))
+            for arm in reversed(exit.arms):
+                self.pending.append(arm)
             add_switch(self.routine, exit, self._operand(exit.subject), arms)
         elif isinstance(exit, nodes.Return):
             steps.append(graph.leave([self._operand(exit.value)]))

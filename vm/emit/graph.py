@@ -3,12 +3,11 @@
 
 from __future__ import annotations
 
-from gvm.ir.low.graph import Block, Local, Operand
+from gvm.ir.low.graph import NO_LOCALS, Block, Local, Operand
 from gvm.ir.nodes import Site
 from gvm.vm.opcodes import Opcode
 
 # Most of these lists stay empty, so they start out shared, and are replaced rather than changed.
-_NO_LOCALS: list[Local] = []
 _NO_OPERANDS: list[Operand] = []
 _NO_LOOPS: list[int] = []
 
@@ -43,7 +42,7 @@ class Instruction:
         self.handler: OpBlock | None = None
         self.site: Site | None = None
         self.origin: Site | None = None
-        self.dying: list[Local] = _NO_LOCALS  # What needs no register afterwards.
+        self.dying: list[Local] = NO_LOCALS  # What needs no register afterwards.
         self.consumes: bool = False  # It alone reads the result of the one before it, and once.
         self.roots: int = 0  # A bit for each register that a collection must visit.
 

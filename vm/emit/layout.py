@@ -1,5 +1,5 @@
 # translate: cython
-"""Puts blocks in a row, so that the likelier way on from each is the next op.
+"""Orders blocks so that each falls through to its likelier successor.
 
 That matters more here than on a processor: only then can the two ops share one dispatch.
 """
