@@ -38,7 +38,7 @@ from gvm.vm.interpreter.reentry cimport gvm_free_host_roots
 from gvm.vm.interpreter.stack cimport gvm_execute, gvm_walk_roots
 from gvm.vm.interpreter.state cimport MAX_TRACE, Handler, Op, State, Unit, holds, note_of, unit_of
 from gvm.vm.interpreter.tables cimport (
-    gvm_list_doors, gvm_list_handlers, gvm_list_pickers, gvm_primitive, gvm_tables,
+    gvm_list_dispatch_stubs, gvm_list_entry_stubs, gvm_list_handlers, gvm_primitive, gvm_tables,
 )
 from gvm.vm.interpreter.tiering cimport (
     COUNTED, FUNCTION_START, NATIVE, Tiering, gvm_hold_alarm, gvm_mark_loops, gvm_release_alarm,
@@ -189,8 +189,8 @@ cdef class Machine:
         self.m.tables = gvm_tables()
         self.m.handlers = <Handler*>allocate(self.m.tables.handler_count, sizeof(Handler))
         gvm_list_handlers(<void**>self.m.handlers)
-        gvm_list_pickers(<void**>self.m.pickers)
-        gvm_list_doors(<void**>self.m.door_handlers)
+        gvm_list_dispatch_stubs(<void**>self.m.dispatch_stubs)
+        gvm_list_entry_stubs(<void**>self.m.entry_stubs)
         # A heap that cannot be opened is one that is full, which `run` reports.
         gvm_heap_open_table(&self.m.rt.heap, table, max_heap, stress, gvm_walk_roots, self.m)
         self.open_system([program_name, *arguments])
@@ -268,7 +268,7 @@ cdef class Machine:
         self.choose_handlers_again()
 
     cdef void choose_handlers_again(self) noexcept:
-        self.m.doors_used = 0
+        self.m.entry_stubs_used = 0
         gvm_forget_handlers(self.m)
 
     cdef mark_for_jit(self, labels, bytes image, list shapes, list starts):

@@ -1,1 +1,1 @@
-"""The C back end: closed IR, to a graph with explicit roots and allocation, to C."""
+"""The C back end: adds explicit roots and heap checks to the low IR, and prints it as C."""

@@ -1,7 +1,7 @@
 """Gives closures their calling convention in C: plain values, with the closure last.
 
 A closure's tag says whether it takes its argument whole or spread into fields. A caller that has
-the other form goes through an adaptor.
+the other convention goes through an adaptor.
 """
 
 from __future__ import annotations

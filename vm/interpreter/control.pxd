@@ -13,7 +13,7 @@ from gvm.vm.interpreter.memory cimport copy_operands, give_several
 from gvm.runtime.runtime cimport Primitive
 from gvm.vm.interpreter.slow_paths cimport gvm_fail, gvm_gather, gvm_spread
 from gvm.vm.interpreter.stack cimport gvm_deepen, gvm_pass_failure, gvm_unwind
-from gvm.vm.interpreter.state cimport PICKER_COUNT, SLIDE_SLOT, Op, link_of
+from gvm.vm.interpreter.state cimport DISPATCH_STUB_COUNT, SLIDE_SLOT, Op, link_of
 
 cdef enum:
     # The slots of an application. One in tail position slides by 0.
@@ -67,7 +67,7 @@ cdef inline Value pick_of_four(Cpu c, uint64_t entry, int first) noexcept nogil:
 
 
 cdef inline Value pick(Cpu c, uint64_t entry) noexcept nogil:
-    """Goes by code that knows the entry, so later ops need not wait for the subject's load.
+    """Goes through code that has the entry built in, so later ops need not wait for the subject.
 
     The first few are found by tests, whose patterns a processor learns better than a jump's.
     """
@@ -75,9 +75,9 @@ cdef inline Value pick(Cpu c, uint64_t entry) noexcept nogil:
         return pick_of_four(c, entry, 0)
     if entry < 8:
         return pick_of_four(c, entry, 4)
-    if unlikely(entry >= PICKER_COUNT):
+    if unlikely(entry >= DISPATCH_STUB_COUNT):
         return take_entry(c, entry)
-    return c.m.pickers[entry](c.op, c.r, c.m, c.heap)
+    return c.m.dispatch_stubs[entry](c.op, c.r, c.m, c.heap)
 
 
 cdef inline uint64_t entry_for_int(Cpu c, Value value) noexcept nogil:
@@ -159,8 +159,8 @@ cdef inline Value apply(Cpu c, Then then, int count, bint tail) noexcept nogil:
     return enter(c, then, frame, closure, count, tail)
 
 
-cdef inline Value pass_door(Cpu c, int number) noexcept nogil:
-    return c.m.doors[number].handler(c.m.doors[number].op, c.r, c.m, c.heap)
+cdef inline Value enter_by_stub(Cpu c, int number) noexcept nogil:
+    return c.m.hot_entries[number].handler(c.m.hot_entries[number].op, c.r, c.m, c.heap)
 
 
 cdef inline Value tail_apply(Cpu c, int count) noexcept nogil:

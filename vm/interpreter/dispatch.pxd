@@ -15,7 +15,8 @@ cdef extern from *:
     #define CYTHON_INLINE inline __attribute__((always_inline))
     #define whole(x) ({ int64_t word = (x); __asm__("" : "+r"(word)); word; })
     """
-    Value whole(Value word) noexcept nogil  # Itself, but the compiler must have all of it.
+    # Returns its argument, but stops GCC from narrowing the load to fewer bytes.
+    Value whole(Value word) noexcept nogil
 
 # Never in memory: once all is inlined, its fields are machine registers or known constants.
 cdef struct Cpu:
@@ -54,7 +55,7 @@ cdef inline Value get(Cpu c, int slot) noexcept nogil:
 
 
 cdef inline Value get_whole(Cpu c, int slot) noexcept nogil:
-    """For a use of some of its bits. A load of only those would wait longer for the last store."""
+    """Loads all 8 bytes even if fewer are used: a narrower load waits longer for the last store."""
     return c.last if slot == c.forwarded else whole(c.r[c.op.slots[slot]])
 
 

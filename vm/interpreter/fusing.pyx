@@ -9,8 +9,8 @@ from gvm.gc.value cimport Value
 from gvm.runtime.runtime cimport INTERRUPTED
 from gvm.vm.interpreter.stack cimport gvm_stop
 from gvm.vm.interpreter.state cimport (
-    CONSUMES, DOOR_COUNT, HOT_ENTRY, NO_ENTRY, Door, Handler, Op, State, Unit, holds, opcode_of,
-    unit_of,
+    CONSUMES, ENTRY_STUB_COUNT, HOT_ENTRY, NO_ENTRY, Handler, HotEntry, Op, State, Unit, holds,
+    opcode_of, unit_of,
 )
 from gvm.vm.interpreter.tables cimport Tables
 from gvm.vm.interpreter.tiering cimport COUNTED, NATIVE, gvm_attend_if_due, gvm_counting
@@ -70,17 +70,17 @@ cdef Handler choose_handler(State* m, Op* op) noexcept nogil:
     cdef uint8_t* entries = unit.entries + (op - unit.ops)
     if marks_of(unit, op) & NATIVE:
         return assign(m, op, unit.natives[op - unit.ops])
-    if NO_ENTRY < entries[0] < HOT_ENTRY:  # Doors are few, so a function must earn one.
+    if NO_ENTRY < entries[0] < HOT_ENTRY:  # Entry stubs are few, so only hot functions get one.
         entries[0] += 1
         return m.handlers[opcode]
     cdef Choice choice = longest(tables, unit, op, Choice(opcode, 1), NO_REGISTER)
     cdef Handler handler = m.handlers[choice.handler]
     if marks_of(unit, op) & COUNTED:
         handler = gvm_counting(m, op, handler)
-    elif entries[0] == HOT_ENTRY and m.doors_used < DOOR_COUNT:
-        m.doors[m.doors_used] = Door(op, handler)
-        handler = m.door_handlers[m.doors_used]
-        m.doors_used += 1
+    elif entries[0] == HOT_ENTRY and m.entry_stubs_used < ENTRY_STUB_COUNT:
+        m.hot_entries[m.entry_stubs_used] = HotEntry(op, handler)
+        handler = m.entry_stubs[m.entry_stubs_used]
+        m.entry_stubs_used += 1
     return assign(m, op, handler)
 
 
@@ -122,5 +122,5 @@ cdef extern void gvm_forget_handlers(State* m) noexcept nogil:
 
 cdef extern void gvm_undo_interrupt(State* m) noexcept nogil:
     m.rt.interrupted = False
-    m.doors_used = 0
+    m.entry_stubs_used = 0
     set_all_handlers(m, gvm_first_run)

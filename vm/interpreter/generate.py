@@ -25,8 +25,8 @@ Fusion = tuple[Step, ...]
 FUSIONS_FILE = Path(__file__).with_name("fusions.txt")
 
 _SHARDS = 4  # They compile in parallel.
-_PICKERS = 128
-_DOORS = 512
+_DISPATCH_STUBS = 128
+_ENTRY_STUBS = 512
 _SIGNATURE = "(Op* op, Value* r, State* m, Value* heap) noexcept nogil"
 _GETTERS = {"$": "get", "@": "get_whole", "%": "get_real"}
 _HEADER = """\
@@ -51,8 +51,8 @@ def cython_sources() -> dict[str, str]:
     size = -(-len(fusions) // _SHARDS)
     sources = {
         "tables.pyx": _tables(fusions),
-        "pickers.pyx": _numbered("pickers", _PICKERS, "take_entry"),
-        "doors.pyx": _numbered("doors", _DOORS, "pass_door"),
+        "dispatch_stubs.pyx": _numbered("dispatch_stubs", _DISPATCH_STUBS, "take_entry"),
+        "entry_stubs.pyx": _numbered("entry_stubs", _ENTRY_STUBS, "enter_by_stub"),
     }
     for shard in range(_SHARDS):
         part = by_ending[shard * size : (shard + 1) * size]

@@ -1,4 +1,4 @@
-"""Each application has a stack of its own, so that the frames of the run around it stay put."""
+"""Calls a closure for the host, on a stack of its own, so that the outer frames do not move."""
 
 from libc.stdlib cimport free, malloc
 from libc.string cimport memset

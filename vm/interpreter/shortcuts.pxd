@@ -1,4 +1,4 @@
-"""The meaning of opcodes that settle a primitive's common cases, and call it for the rest."""
+"""The meaning of opcodes that do a primitive's common cases inline, and call it for the rest."""
 
 from libc.stdint cimport uint64_t
 

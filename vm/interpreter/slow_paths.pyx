@@ -1,4 +1,4 @@
-"""Each of these finishes its op or runs it again, raises, or ends the run."""
+"""The slow paths of ops. Each finishes its op or runs it again, raises, or ends the run."""
 
 from gvm.gc.heap cimport gvm_heap_barrier, gvm_heap_refill
 from gvm.gc.value cimport (

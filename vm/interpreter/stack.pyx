@@ -1,4 +1,4 @@
-"""The stack of frames, which alone says where a program stands.
+"""The stack of frames, which holds all of a running program's control state.
 
 An ML call is also a C call, only so that the processor predicts its return. The C stack holds
 nothing that the frames lack, so it can be dropped at any time: a handler returns FAILED, each C

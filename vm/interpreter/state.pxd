@@ -15,8 +15,8 @@ cdef enum:
     MAX_TRACE = 256
     MAX_RESULTS = 6  # As in opcodes.py.
     # As in generate.py.
-    PICKER_COUNT = 128
-    DOOR_COUNT = 512
+    DISPATCH_STUB_COUNT = 128
+    ENTRY_STUB_COUNT = 512
 
     # Values of `Unit.entries`. Those between count how often a closure has come in by the op.
     NO_ENTRY = 0
@@ -38,8 +38,9 @@ cdef struct Op:
     int32_t note  # How many bytes ahead its note lies.
     uint16_t slots[10]  # Slots 2 to 5 may hold a `constant`, and 6 to 9 a `link`.
 
+# The stack map, exception handler and source place of an op that may collect or raise.
 cdef struct Note:
-    uint64_t live  # A bit for each of the first 64 registers that holds a live value.
+    uint64_t live  # The stack map: a bit for each of the first 64 registers that holds a root.
     int32_t wider  # How many bytes ahead lie a count and that many more words of bits; or 0.
     int32_t handler  # How many bytes ahead lies the op that catches exceptions; or 0.
     int32_t site  # Its number in the unit's table, or -1.
@@ -56,9 +57,9 @@ cdef struct Unit:
     uint8_t* marks
     Handler* natives
 
-# A closure's code is known only after loads, which all that the callee does would wait for. A door
+# A closure's code is known only after loads, which the callee's work would wait for. An entry stub
 # is a handler with a number built in, so it knows its op as soon as the jump to it is predicted.
-cdef struct Door:
+cdef struct HotEntry:
     Op* op
     Handler handler
 
@@ -99,10 +100,10 @@ cdef struct State:
     Unit* units
     Tables tables
     Handler* handlers
-    Handler pickers[PICKER_COUNT]  # Each takes one entry of a jump table.
-    Handler door_handlers[DOOR_COUNT]
-    Door doors[DOOR_COUNT]
-    size_t doors_used
+    Handler dispatch_stubs[DISPATCH_STUB_COUNT]  # Each takes one entry of a jump table.
+    Handler entry_stubs[ENTRY_STUB_COUNT]
+    HotEntry hot_entries[ENTRY_STUB_COUNT]
+    size_t entry_stubs_used
     void* tiering  # See tiering.pxd.
 
     # See continuations.pxd.

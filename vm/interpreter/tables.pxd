@@ -17,5 +17,5 @@ cdef struct Tables:
 cdef extern Tables gvm_tables() noexcept nogil
 cdef extern void gvm_list_handlers(void** handlers) noexcept nogil
 cdef extern void* gvm_primitive(size_t index) noexcept nogil
-cdef extern void gvm_list_pickers(void** pickers) noexcept nogil
-cdef extern void gvm_list_doors(void** doors) noexcept nogil
+cdef extern void gvm_list_dispatch_stubs(void** dispatch_stubs) noexcept nogil
+cdef extern void gvm_list_entry_stubs(void** entry_stubs) noexcept nogil

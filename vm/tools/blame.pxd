@@ -1,4 +1,4 @@
-"""Says, for a heap profile, which op or cell answers for an allocation or a root.
+"""Attributes each allocation and root in a heap profile to an op or a global.
 
 The answer is the address of an op, one more than the address of a cell, or 0 for the machine.
 For a root in one of the op's first registers, the top byte is one more than the register's number.

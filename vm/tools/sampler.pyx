@@ -1,4 +1,4 @@
-"""Runs images while a timer asks where they stand. The interpreter knows nothing of it.
+"""The sampling profiler: a CPU timer interrupts the VM and records its call stack.
 
 A tick points each op that has ever run at a trap. The next dispatch falls into that, takes the
 sample and puts the handlers back. So between ticks the program runs at full speed.
