@@ -12,34 +12,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from gvm.frontend.elaboration.coverage import Step
+
 # What may stand without parentheses.
 _ANY = 0
 _APPLICATION = 1
 _ATOM = 2
 
 _MOST_STEPS = 60
-
-
-class Step:
-    """One choice on the way to the value, in prefix order.
-
-    It has the head of `pattern`; or, if `excluded` is given, a head of that type with another key.
-    The first step stands for the row of curried arguments.
-    """
-
-    __slots__ = ("arity", "excluded", "pattern", "previous")
-
-    def __init__(
-        self,
-        previous: Step | None,
-        pattern: typed.Pattern | None,
-        arity: int,
-        excluded: Collection[object] | None,
-    ) -> None:
-        self.previous = previous
-        self.pattern = pattern
-        self.arity = arity
-        self.excluded = excluded
 
 
 def example_text(last: Step, types: dict[typed.Pattern, Type], infixes: set[str]) -> str:

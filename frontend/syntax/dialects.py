@@ -30,6 +30,7 @@ _IN_COMMENT = re.compile(rb"(?P<line>%b)|(?P<opener>\(\*)|\*\)" % _LINE_COMMENT)
 _SPACED_NAME = re.compile(
     rb"(?<![\w'])(?:[A-Z][\w']*\s*\.\s*)+(?:[A-Za-z][\w']*|[-!%&$#+/:<=>?@\\~`^|*]+)"
 )
+_IN_A_SPACED_NAME = (tokens.ID, tokens.LONG_ID, tokens.SPACE, tokens.NEWLINE, tokens.ILLEGAL)
 _PARENTHESIS = tokens.RESERVED["("]
 _AFTER_A_USE = [tokens.RESERVED[word] for word in ("fun", "and", "|", "op", "val", "rec")]
 _SPECIFYING = ") val type eqtype datatype exception structure functor include"
@@ -63,13 +64,22 @@ def _plain_number(found: re.Match[bytes]) -> bytes:
 def close_up_qualified_names(data: bytes) -> bytes:
     """SML/NJ allows spaces around the dots of a name. Move them to its end, keeping all offsets."""
     records = cpu.lex(data)
-    code = bytearray(data)  # Without its strings and comments.
-    for kind, start, size in zip(*map(records.column, ("kind", "start", "length")), strict=True):
-        if kind in (tokens.STRING, tokens.CHAR, tokens.COMMENT):
-            code[start : start + size] = b'"' * size
+    kinds = bytes(records.column("kind").tolist())
+    starts, sizes = records.column("start"), records.column("length")
     text = bytearray(data)
-    for name in _SPACED_NAME.finditer(code):
-        text[name.start() : name.end()] = b"".join(name[0].split()).ljust(len(name[0]))
+    last = 0
+    while (first := kinds.find(tokens.ILLEGAL, last)) >= 0:
+        last = first
+        while first and kinds[first - 1] in _IN_A_SPACED_NAME:
+            first -= 1
+        while last < len(kinds) and kinds[last] in _IN_A_SPACED_NAME:
+            last += 1
+        # A reserved word may end the name too, and is then reported as part of it.
+        final = (
+            last if last < len(kinds) and tokens.FUNSIG < kinds[last] < tokens.SPACE else last - 1
+        )
+        for name in _SPACED_NAME.finditer(data, starts[first], starts[final] + sizes[final]):
+            text[name.start() : name.end()] = b"".join(name[0].split()).ljust(len(name[0]))
     return bytes(text)
 
 

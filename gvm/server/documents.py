@@ -112,8 +112,9 @@ class Documents:
         had_edits = bool(self._edited)
         while self._edited:
             path = self._edited.popitem()[0]
-            found = self._workspace.project_of(path).diagnostics(path).get(path, [])
-            self._publish(path, found, always=True)
+            project = self._workspace.project_of(path)
+            self._publish(path, project.diagnostics(path).get(path, []), always=True)
+            project.replaced = None
         return had_edits
 
     def publish_all(self) -> None:

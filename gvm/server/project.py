@@ -70,6 +70,8 @@ class Project(FrontEnd):
         self.files: dict[str, list[File]] = {}  # By real path.
         self.exports: list[tuple[Span, int, Binding]] = []  # Modules that project files name.
         self.is_current = False
+        # To free a large file takes time, so that can wait until its diagnostics are sent.
+        self.replaced: File | None = None
         self.failure: Diagnostic | None = None  # Why it cannot be loaded.
         self._problems: list[Diagnostic] = []  # Those of the project files.
         self._buffers = buffers
@@ -107,7 +109,7 @@ class Project(FrontEnd):
             return False
         code = Code(tree.program, old.annotations)
         new = File(self._elaborator, old.environment, code, tree, tree.damage)
-        self.files[path] = [new]
+        self.files[path], self.replaced = [new], old
         # CM gives a file just the modules that it names, so naming another changes its environment.
         names_another = not new.index.unbound_modules <= old.index.unbound_modules
         return self.failure is not None or not (names_another and self.has_cm())

@@ -168,6 +168,7 @@ def test_rename_refuses(editor, text, name, reason):
         ("structure S = struct val a = 1 val b = 2 end\nval x = S.§\nval y = 1", ["a", "b"]),
         ("structure S = struct val a = 1 type t = int end\nfun f (x : S.§) = x", ["t"]),
         ("fun f () = let val x = 1 in ListPair.unz§ end", ["unzip"]),
+        ("structure S = struct val a = 1 end\nfun f 0 = S.§\n  | f _ = (S . a, 1.)", ["a"]),
         ("val x = OS.Path.joinD§", ["joinDirFile"]),
         ("structure A : MONO_ARRAY_SL§", ["MONO_ARRAY_SLICE"]),
         ("datatype t = Apple fun f x = case x of Appl§", ["Apple"]),
