@@ -56,6 +56,7 @@ def test_first_run_imports_no_slow_library(folder):
     assert not imported & {"argparse", "dataclasses", "hashlib", "psutil", "rich", "sly"}
     assert not imported & {"enum", "re", "typing"}
     assert not imported & {"gvm.ir.low.spilling", "gvm.ir.low.representations"}
+    assert not imported & {"gvm.vm.emit.places", "gvm.vm.emit.root_names"}
 
 
 def test_a_program_that_is_named_in_full_is_cached_for_every_folder(folder):

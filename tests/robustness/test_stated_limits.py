@@ -69,13 +69,15 @@ def test_depth_of_files(tmp_path):
         check(str(tmp_path / "0.mlb"))
 
 
-def test_values_in_a_record():
-    def program(count):
-        return f"val r = ref ({numbered('@', count, ',')}) val () = r := !r"
+def test_values_that_one_operation_needs():
+    def program(count, field):
+        record = f"val r = ref ({numbered(field, count, ',')}) val () = r := !r"
+        return f"{record} val () = print (PolyML.makestring (#{count} (!r)))"
 
-    assert output_of(program(29_990) + " val () = print (Int.toString (#29990 (!r)))") == "29989"
+    assert output_of(program(30_010, "@")) == "30009"  # Integers are loaded a few at a time.
+    assert output_of(program(29_990, '"@"')) == '"29989"'
     with pytest.raises(LimitError, match="30,000"):
-        large_stack.call(lambda: compile_program(Request([source(program(30_001))])))
+        large_stack.call(lambda: compile_program(Request([source(program(30_010, '"@"'))])))
 
 
 def test_errors_in_a_run():

@@ -12,9 +12,7 @@ from gvm.ir.low.passes import refine
 from gvm.ir.nodes import Program
 from gvm.vm.emit.extremes import choose_extremes
 from gvm.vm.emit.layout import lay_out
-from gvm.vm.emit.places import mark_primitives, place_all
 from gvm.vm.emit.registers import allocate
-from gvm.vm.emit.root_names import root_names
 from gvm.vm.emit.selection import select
 from gvm.vm.image import ImageWriter
 
@@ -59,11 +57,19 @@ def _emit_routine(routine: Routine, image: ImageWriter, names_roots: bool) -> No
     find_live(routine, False)
     blocks = select(routine, image)
     if image.is_profiled:
+        from gvm.vm.emit.places import mark_primitives
+
         mark_primitives(blocks)
     image.frame_size = max(image.frame_size, allocate(blocks))
-    names = root_names(blocks) if names_roots else None
+    names = None
+    if names_roots:
+        from gvm.vm.emit.root_names import root_names
+
+        names = root_names(blocks)
     code = lay_out(blocks, start)
     if image.is_profiled:
+        from gvm.vm.emit.places import place_all
+
         place_all(routine, blocks, code, start)
     for instruction in code:
         if names is not None and names.get(instruction):
