@@ -14,15 +14,12 @@ from gvm.frontend.diagnostics import (
     WARNING,
     Diagnostic,
 )
+from gvm.frontend.elaboration.value_paths import Step
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import CHAR, INT_BITS, UNIT, WORD_BITS
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import Type, Variable, resolve
 from gvm.frontend.syntax import ast
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection
 
 # What to say of values that no rule matches.
 HANDLER = "this handler is not exhaustive"
@@ -37,28 +34,6 @@ _BUDGET = 200_000
 _BUDGET_PER_PATTERN = 100
 
 _ANY = typed.Wildcard()
-
-
-class Step:
-    """One choice on the way to some values, in prefix order.
-
-    It has the head of `pattern`; or, if `excluded` is given, a head of that type with another key.
-    The first step stands for the row of curried arguments.
-    """
-
-    __slots__ = ("arity", "excluded", "pattern", "previous")
-
-    def __init__(
-        self,
-        previous: Step | None,
-        pattern: typed.Pattern | None,
-        arity: int,
-        excluded: Collection[object] | None,
-    ) -> None:
-        self.previous = previous
-        self.pattern = pattern
-        self.arity = arity
-        self.excluded = excluded
 
 
 class Rules:

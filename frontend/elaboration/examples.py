@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from gvm.frontend import typed
 from gvm.frontend.elaboration.literals import run_time_form
+from gvm.frontend.elaboration.value_paths import Step
 from gvm.frontend.source import Source, Span
 from gvm.frontend.statics.builtin import CHAR, INT_BITS, STRING, WORD_BITS
 from gvm.frontend.statics.types import Type, TypeName, is_tuple, resolve
@@ -11,8 +12,6 @@ from gvm.frontend.statics.types import Type, TypeName, is_tuple, resolve
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-
-    from gvm.frontend.elaboration.coverage import Step
 
 # What may stand without parentheses.
 _ANY = 0

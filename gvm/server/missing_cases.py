@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from gvm.frontend import typed
-from gvm.frontend.elaboration.coverage import Rules, Step
+from gvm.frontend.elaboration.coverage import Rules
 from gvm.frontend.elaboration.examples import example_text
+from gvm.frontend.elaboration.value_paths import Step
 from gvm.frontend.source import Span
 from gvm.frontend.statics.bindings import Value
 from gvm.frontend.syntax import ast
