@@ -19,6 +19,8 @@ from importlib.machinery import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     # For each source file or folder: its modification time, size and digest.
     Stamp = dict[str, tuple[int, int, bytes]]
 
@@ -144,19 +146,38 @@ def _spec(name: str, path: str) -> ModuleSpec:
 
 
 class _BuiltModuleFinder:
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
         if not name.startswith("gvm."):
             return None
         stem = module_path(name)
         if name == TABLES_MODULE:
             require("tables")
             return _spec(name, f"{PRODUCTS}/{stem}.py")
-        if os.path.exists(f"{ROOT}/{stem}.pyx"):
+        if _exists(f"{ROOT}/{stem}.pyx"):
             require(name)
             return _spec(name, f"{PRODUCTS}/{stem}{EXTENSION_SUFFIX}")
-        if os.path.exists(f"{PASSES}/{stem}{EXTENSION_SUFFIX}") and _passes_are_fresh():
+        if _exists(f"{PASSES}/{stem}{EXTENSION_SUFFIX}") and _passes_are_fresh():
             return _spec(name, f"{PASSES}/{stem}{EXTENSION_SUFFIX}")
-        return None
+        return _source_spec(name, path or ())
+
+
+def _source_spec(name: str, folders: Sequence[str]) -> ModuleSpec | None:
+    """Python would find it too, but only after listing each folder."""
+    for folder in folders:
+        stem = f"{folder}/{name.rpartition('.')[2]}"
+        if _exists(f"{stem}.py"):
+            return _spec(name, f"{stem}.py")
+        if _exists(f"{stem}/__init__.py"):
+            spec = _spec(name, f"{stem}/__init__.py")
+            spec.submodule_search_locations = [stem]
+            return spec
+    return None
+
+
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK)  # Unlike `os.path.exists`, it raises nothing inside.
 
 
 def serve_built_modules() -> None:
