@@ -17,6 +17,11 @@ from gvm.vm.opcodes import MAX_CALL
 MAX_REGISTERS = 64  # A function with more stays interpreted, as does one with more ops than this:
 MAX_OPS = 6000
 
+_GIVE_REALS = (
+    *("real_add", "real_sub", "real_mul", "real_div", "real_sqrt", "real_from_int", "real_call"),
+    *("untag_real", "field_real", "element_real"),
+)
+
 
 class Bytecode:
     """The parts of an image that say what it does. `shapes` are the numbers that it was given."""
@@ -75,6 +80,7 @@ class Op:
         self.live = 0  # Before it.
         self.kept = 0  # Live across it, for a successor, a handler or a collector.
         self.dirty = 0  # Before it.
+        self.reals = 0  # Those that are likely to hold bare reals, before it.
 
 
 def mask_of(registers: list[int]) -> int:
@@ -100,10 +106,12 @@ class Function:
             op.is_too_wide or op.reads >> MAX_REGISTERS for op in self.ops.values()
         )
         self.loop_heads: set[int] = set()
+        self.reals = 0  # Anywhere.
         self.leaders = {start}  # The ops that something other than the one before leads to.
         if self.is_compilable:
             self._find_liveness()
             self._ordered = self._order()
+            self._find_reals()
 
     def _exits(self, op: Op) -> list[int]:
         return [*op.successors, op.handler] if op.handler >= 0 else op.successors
@@ -143,6 +151,23 @@ class Function:
                     op.kept |= self.ops[op.handler].live
                 has_changed |= op.kept | op.reads != op.live
                 op.live = op.kept | op.reads
+
+    def _find_reals(self) -> None:
+        """Only a guide to which kind of processor's register should carry a value round a loop."""
+        has_changed = any(op.opcode.name.startswith(_GIVE_REALS) for op in self._ordered)
+        while has_changed:
+            has_changed = False
+            for op in self._ordered:
+                given = op.writes if op.opcode.name.startswith(_GIVE_REALS) else 0
+                if op.opcode.name.startswith(("move", "jump")):
+                    moves = zip(op.results, op.sources, strict=True)
+                    given = mask_of([to for to, source in moves if op.reals >> source & 1])
+                for target in op.successors:
+                    following = self.ops[target]
+                    fresh = (op.reals & ~op.writes | given) & following.live & ~following.reals
+                    following.reals |= fresh
+                    self.reals |= fresh
+                    has_changed |= bool(fresh)
 
     def dirty_after(self, op: Op) -> int:
         return op.writes if saves_all(op) else op.dirty | op.writes

@@ -12,20 +12,21 @@ import select
 import sys
 import threading
 
+from llvmlite import binding as llvm
+
 from gvm.vm.jit.bytecode import Bytecode
 from gvm.vm.jit.linking import link
 from gvm.vm.jit.translation import translate
 
 
 def main() -> None:
-    os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # It must not keep the program's pipes open.
     os.nice(5)
     threading.Thread(target=_end_with_reader, daemon=True).start()
     offsets, units = marshal.loads(sys.stdin.buffer.read())
-    batches = []
+    machine, batches = _target_machine(), []
     for image, shapes, starts in units:
         module = translate(Bytecode(image, shapes), starts, offsets)
-        code, symbols = link(compile_module(module.text()))
+        code, symbols = link(_object_code(module.text(), machine))
         entries = {op: symbols[name] for op, name in module.entries.items()}
         batches.append((starts, code, list(module.links), entries))
     sys.stdout.buffer.write(marshal.dumps(batches))
@@ -40,14 +41,16 @@ def _end_with_reader() -> None:
     os._exit(0)
 
 
-def compile_module(text: str) -> bytes:
-    """An ELF object for any x86-64 processor, so the cache need not know which this is."""
-    from llvmlite import binding as llvm
-
+def _target_machine() -> llvm.TargetMachine:
+    """For any x86-64 processor, so the cache need not know which this is."""
+    llvm.set_option("gvm", "--disable-lsr")  # It spills more than it saves, beside the checks.
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple("x86_64-unknown-linux-gnu")
-    machine = target.create_target_machine(cpu="x86-64", opt=2, reloc="pic", codemodel="small")
+    return target.create_target_machine(cpu="x86-64", opt=2, reloc="pic", codemodel="small")
+
+
+def _object_code(text: str, machine: llvm.TargetMachine) -> bytes:
     module = llvm.parse_assembly(text)
     module.data_layout = str(machine.target_data)
     module.verify()

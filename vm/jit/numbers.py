@@ -94,34 +94,26 @@ def _operator(name: str) -> Meaning:
     return lambda w, x, y: w.do(name, x, y)
 
 
-def _real(w: Writer, bits: Value) -> str:
-    return w.value(f"bitcast i64 {bits} to double")
-
-
-def _bits(w: Writer, real: str) -> str:
-    return w.value(f"bitcast double {real} to i64")
-
-
 def _rounded(name: str, w: Writer, *operands: Value) -> str:
-    reals = "".join(f"double {_real(w, operand)}, " for operand in operands)
+    reals = "".join(f"double {w.real(operand)}, " for operand in operands)
     function = f"@llvm.experimental.constrained.{name}.f64"
-    return _bits(w, w.value(f"call double {function}({reals}{_ROUNDED}) #0"))
+    return w.bits(w.value(f"call double {function}({reals}{_ROUNDED}) #0"))
 
 
 def _compare_reals(relation: str, w: Writer, x: Value, y: Value) -> str:
-    operands = f'double {_real(w, x)}, double {_real(w, y)}, metadata !"{relation}", {_QUIET}'
+    operands = f'double {w.real(x)}, double {w.real(y)}, metadata !"{relation}", {_QUIET}'
     return w.value(f"call i1 @llvm.experimental.constrained.fcmp.f64({operands}) #0")
 
 
 def _from_whole(w: Writer, whole: str) -> str:
     function = "@llvm.experimental.constrained.sitofp.f64.i64"
-    return _bits(w, w.value(f"call double {function}(i64 {whole}, {_ROUNDED}) #0"))
+    return w.bits(w.value(f"call double {function}(i64 {whole}, {_ROUNDED}) #0"))
 
 
 def _to_int(is_floored: bool, w: Writer, x: Value) -> str:
     w.give_up_if(w.holds("uge", w.do("and", x, ~_LEAST), bits_of(2.0**62)))
     function = "@llvm.experimental.constrained.fptosi.i64.f64"
-    whole = w.value(f"call i64 {function}(double {_real(w, x)}, {_QUIET}) #0")
+    whole = w.value(f"call i64 {function}(double {w.real(x)}, {_QUIET}) #0")
     if is_floored:
         is_above = _compare_reals("ogt", w, _from_whole(w, whole), x)
         whole = w.choose(is_above, w.do("sub", whole, 1), whole)
@@ -129,8 +121,8 @@ def _to_int(is_floored: bool, w: Writer, x: Value) -> str:
 
 
 def _call_on_doubles(w: Writer, *operands: Value) -> str:
-    reals = ", ".join(f"double {_real(w, operand)}" for operand in operands)
-    return _bits(w, w.value(f"call double {w.pointer(w.link(~w.op.index))}({reals}) #0"))
+    reals = ", ".join(f"double {w.real(operand)}" for operand in operands)
+    return w.bits(w.value(f"call double {w.pointer(w.link(~w.op.index))}({reals}) #0"))
 
 
 def untagged(w: Writer, value: Value) -> str:
@@ -214,7 +206,7 @@ VALUES: dict[str, Meaning] = {
 _RELATIONS = {"less": "slt", "same": "eq", "below": "ult"}
 
 # Each gives a truth, for the opcodes `if_NAME`, `unless_NAME` and `is_NAME`.
-TESTS: dict[str, Meaning] = {
+TESTS: dict[str, Callable[..., str]] = {
     **{
         name + suffix: partial(lambda relation, w, x, y: w.holds(relation, x, y), relation)
         for name, relation in _RELATIONS.items()

@@ -23,7 +23,14 @@ _LARGEST_BATCH_OPS = 24_000
 _RECOMPILED_OPS = 600  # So little earlier code is compiled again, to call the new code directly.
 # Programs choose low descriptors for themselves, as with `dup2`.
 _LEAST_DESCRIPTOR = 128
-_HELPER = "import sys; sys.path[:] = sys.argv[1:]; from gvm.vm.jit.helper import main; main()"
+# It first closes what it has inherited, so that it keeps none of the program's pipes open.
+_HELPER = """
+import os, sys
+os.closerange(3, os.sysconf("SC_OPEN_MAX"))
+sys.path[:] = sys.argv[1:]
+from gvm.vm.jit.helper import main
+main()
+"""
 
 
 class _Progress:

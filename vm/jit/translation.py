@@ -44,7 +44,7 @@ def translate(code: Bytecode, starts: list[int], offsets: dict[str, int]) -> Mod
 
 
 def _write_entry(module: Module, function: Function) -> None:
-    w = Writer(module, function.ops[function.start])
+    w = Writer(module, function)
     args: list[Value] = [w.load("%r", index) for index in range(min(function.arity, MAX_CALL))]
     w.call(f"@body{function.start}", args, "%r", True)
     module.entries[function.start] = f"handler{function.start}"
@@ -54,7 +54,7 @@ def _write_entry(module: Module, function: Function) -> None:
 class _Translator:
     def __init__(self, module: Module, function: Function) -> None:
         self.function = function
-        self.w = Writer(module, function.ops[function.start])
+        self.w = Writer(module, function)
         self._reached: set[int] = set()
         self._pending: list[int] = []
 

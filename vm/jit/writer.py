@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from gvm.primitives.layout import HANDLE
 from gvm.vm.image import OP_BYTES
-from gvm.vm.jit.bytecode import Op, registers_in
+from gvm.vm.jit.bytecode import Function, registers_in
 from gvm.vm.jit.linking import LINKS
 
 Value = str | int  # Of type i64, unless it is said to be a truth, an address or a double.
@@ -38,13 +38,15 @@ class Module:
 
 
 class Writer:
-    def __init__(self, module: Module, op: Op) -> None:
+    def __init__(self, module: Module, function: Function) -> None:
         self.module = module
-        self.op = op  # The one that is being translated.
+        self._reals = function.reals
+        self.op = function.ops[function.start]  # The one that is being translated.
         self.room = 0  # Words of the heap that are known to be free.
         self._lines: list[str] = []
         self._exits: dict[str, list[str]] = {}  # The blocks that leave for the interpreter.
         self._variables = {"%heap": "ptr", "%top": "i64"}
+        self._variables |= {f"%d{register}": "double" for register in registers_in(self._reals)}
         self._count = 0
 
     def define(self, name: str, linkage: str) -> None:
@@ -108,7 +110,7 @@ class Writer:
         self.label(after)
 
     def call(self, code: str, args: list[Value], frame: str, is_tail: bool) -> str:
-        first, *others = [*args, *["poison"] * (4 - len(args))]
+        first, *others = [*args, "poison", "poison", "poison", "poison"][:4]
         operands = f"i64 {first}, ptr {frame}, ptr %m, " + ", ".join(f"i64 {x}" for x in others)
         result = self.value(f"{'musttail ' * is_tail}call i64 {code}({operands}) #0")
         if is_tail:
@@ -169,10 +171,21 @@ class Writer:
         self.line(f"store i64 {value}, ptr {variable}")
 
     def get(self, register: int) -> str:
+        """One that may hold a real has a second variable. LLVM drops whichever is not read."""
+        if self.op.reals >> register & 1:
+            return self.bits(self.value(f"load double, ptr %d{register}"))
         return self.read(f"%r{register}")
 
     def put(self, register: int, value: Value) -> None:
         self.assign(f"%r{register}", value)
+        if self._reals >> register & 1:
+            self.line(f"store double {self.real(value)}, ptr %d{register}")
+
+    def real(self, bits: Value) -> str:
+        return self.value(f"bitcast i64 {bits} to double")
+
+    def bits(self, real: str) -> str:
+        return self.value(f"bitcast double {real} to i64")
 
     def word_at(self, address: str, index: Value) -> str:
         return self.value(f"getelementptr i64, ptr {address}, i64 {index}")
