@@ -20,7 +20,7 @@ def row(source: Path, runs: int, folder: Path) -> list[float]:
         "poly": ["poly", "--script", str(source)],
     }
     env = environment(folder)
-    harness.succeed(commands["gvm"], env)  # Fills the cache.
+    harness.warm(commands["gvm"], env)
     results = harness.take_turns(commands, runs, env).values()
     seconds, ocaml_seconds, poly_seconds = map(harness.least_seconds, results)
     size, ocaml_size, poly_size = map(harness.peak_megabytes, results)

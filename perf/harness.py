@@ -61,6 +61,12 @@ def succeed(command: Sequence[str], env: Mapping[str, str] | None = None) -> Mea
     return result
 
 
+def warm(command: Sequence[str], env: Mapping[str, str]) -> None:
+    """Fill the cache, first with bytecode and then with what the JIT makes of it."""
+    for _ in range(2):
+        succeed(command, env)
+
+
 def build_twin(source: Path, compiler: Sequence[str], folder: Path) -> str:
     """Compiles the OCaml file beside `source`, and gives the path of the result."""
     twin = source.with_suffix(".ml")
