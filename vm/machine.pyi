@@ -1,28 +1,13 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import Protocol
 
+from gvm.vm.jit.interface import CodeCache, JitHost
 from gvm.vm.outcome import Outcome
 from gvm.vm.tools.raw_profile import RawProfile
 
 def primitive_address(index: int) -> int:
     """As ops link to it. Another extension has its own copy of each primitive."""
 
-class CodeCache(Protocol):
-    """Keeps the machine code of one image."""
-
-    def load(self) -> bytes | None: ...
-    def save(self, data: bytes) -> None: ...
-
-class LoadedUnit:
-    image: bytes
-    shapes: list[int]  # The machine's numbers for the image's shapes.
-    starts: list[int]  # The first op of each function.
-    op_count: int
-    is_loaded: bool
-    cache: CodeCache | None
-    progress: object  # The JIT's own.
-
-class Machine:
+class Machine(JitHost):
     """Runs images one after another in one heap. It is for one thread at a time."""
 
     def __init__(
@@ -37,18 +22,6 @@ class Machine:
     ) -> None: ...
     def run(self, image: bytes, cache: CodeCache | None = ...) -> Outcome:
         """Images are trusted. However a run ends, the machine can run another."""
-
-    def state_offsets(self) -> dict[str, int]:
-        """For the JIT, as are the next three: where machine code finds the machine's fields."""
-
-    def take_hot_functions(self) -> list[tuple[LoadedUnit, int]]:
-        """The first op of each function that has become hot, or has a loop that has."""
-
-    def attend_when_readable(self, descriptor: int) -> None: ...
-    def install(
-        self, unit: LoadedUnit, code: bytes, links: list[int | str], entries: dict[int, int]
-    ) -> bool:
-        """Gives ops the handlers at those offsets in the code. False if it cannot be mapped."""
 
     def interrupt(self) -> None:
         """End the run that another thread has in progress, as Ctrl-C does for the main thread."""

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -31,6 +32,13 @@ def enable_imports() -> None:
     """From now on, `import` also finds ML files. Python's own modules come first."""
     if _IMPORTER not in sys.meta_path:
         sys.meta_path.append(_IMPORTER)
+
+
+def import_member(module: str, path: pickling.Path) -> Any:
+    """For a process that unpickles one, and may never have enabled imports."""
+    enable_imports()
+    import_module(module)
+    return pickling.find(module, path)
 
 
 class _Importer:
@@ -110,7 +118,7 @@ def _run(name: str, program: CompiledProgram) -> Structure:
         return getter_for(machine, value, path, needed, notes)
 
     top = Structure(name, structure_of(*outline), fetch)
-    pickling.register(name, machine, top)
+    pickling.register(name, machine, top, import_member)
     return top
 
 

@@ -14,9 +14,9 @@ from gvm.frontend.statics.bindings import CONSTRUCTOR, EXCEPTION, VARIABLE, Valu
 if TYPE_CHECKING:
     from inspect import Signature
 
+    from gvm.api.signatures import Notes
+
 Getter = Callable[[], Any]
-# A doc comment, and the names of the parameters as far as they are known.
-Notes = tuple[str, list[str]]
 
 _EXCEPTION_NAME = types.applied(types.TypeName("exception name", 0, types.NEVER, 0, None), [])
 

@@ -6,8 +6,7 @@ A name is the home of a structure, which is a module or some files, and a path w
 from __future__ import annotations
 
 import copyreg
-import importlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -20,24 +19,23 @@ from gvm.frontend.statics import bindings
 
 Home = str | tuple[str, ...]  # The name of a module, or the real paths of files.
 Path = tuple[str, ...]
+Finder = Callable[[Any, Path], Any]  # Is given a home, in the process that unpickles.
 
 # All the structures of one load share its `Fetch`, and so keep its entry alive.
 _loaded: WeakKeyDictionary[Fetch, tuple[Home, Bridge, bindings.Structure]] = WeakKeyDictionary()
+_finders: dict[Home, Finder] = {}
 
 
-def register(home: Home, machine: Bridge, top: Structure) -> None:
+def register(home: Home, machine: Bridge, top: Structure, finder: Finder | None = None) -> None:
     _loaded[top._fetch] = home, machine, top._structure
+    if finder is not None:
+        _finders[home] = finder
 
 
 def find(home: Home, path: Path) -> Any:
     """In the latest open session that has loaded `home`."""
     from pickle import UnpicklingError
 
-    if isinstance(home, str):
-        from gvm.api.importing import enable_imports
-
-        enable_imports()
-        importlib.import_module(home)
     for fetch, (known, _, top) in reversed(list(_loaded.items())):
         try:
             if known == home:
@@ -71,7 +69,7 @@ def _namesakes(machine: object, name: str) -> Iterator[tuple[Home, Path, Any]]:
 def _reduce(member: Any) -> tuple[Any, tuple[Home, Path]]:
     if "_place" not in member.__dict__:
         member._place = _place_of(member)
-    return find, member._place
+    return _finders.get(member._place[0], find), member._place
 
 
 def _place_of(member: Any) -> tuple[Home, Path]:

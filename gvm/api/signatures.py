@@ -14,7 +14,8 @@ from gvm.manual.comments import doc_comment
 if TYPE_CHECKING:
     from inspect import Signature
 
-    from gvm.api.members import Notes
+# A doc comment, and the names of the parameters as far as they are known.
+Notes = tuple[str, list[str]]
 
 # A name, or one level of brackets, perhaps with the brackets of a type inside.
 _ARGUMENT = re.compile(rb"\s*([\w']+|\((?:[^()]|\([^()]*\))*\)|\[[^\]]*\]|\{[^}]*\})")

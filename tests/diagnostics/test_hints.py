@@ -48,7 +48,7 @@ def errors():
         ("datatype a = A of bs\ndatatype bs = B of a", "with `and`"),
         ("fun take 0 xs = [] | take (n, xs) = xs", "a tuple `(a, b)` is one argument"),
         ("fun f 0 = 0 | f SOME x = x", "as in `(SOME x)`"),
-        ("val x = Compiler.version", "a structure of SML/NJ"),
+        ("val x = RunCall.unsafeCast", "a structure of Poly/ML"),
     ],
 )
 def test_advises(program, advice, errors):

@@ -12,7 +12,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gvm.vm.machine import LoadedUnit, Machine
+    from gvm.vm.jit.interface import JitHost, LoadedUnit
 
     # The first ops of its functions; its code; what that links to; its entries, by op.
     Batch = tuple[list[int], bytes, list[int | str], dict[int, int]]
@@ -52,21 +52,21 @@ class Tier:
         self._budget = _FIRST_BATCH_OPS
         self._has_failed = False
 
-    def restore(self, machine: Machine, unit: LoadedUnit, saved: bytes) -> None:
+    def restore(self, machine: JitHost, unit: LoadedUnit, saved: bytes) -> None:
         offsets, batches = marshal.loads(saved)
         if offsets == machine.state_offsets():
             for batch in batches:
                 self._install(machine, unit, batch)
             self._budget <<= len(batches)
 
-    def compile_all(self, machine: Machine, unit: LoadedUnit) -> None:
+    def compile_all(self, machine: JitHost, unit: LoadedUnit) -> None:
         """For `--jit=eager`, which waits."""
         self._waiting += [(unit, start) for start in unit.starts]
         self._budget = sys.maxsize
         self.attend(machine)
         self._collect(machine)
 
-    def attend(self, machine: Machine) -> None:
+    def attend(self, machine: JitHost) -> None:
         """Called when the helper has finished, and soon after a function has become hot."""
         self._waiting += machine.take_hot_functions()
         try:
@@ -87,7 +87,7 @@ class Tier:
             os.close(self._output)
             self._output = -1
 
-    def _start(self, machine: Machine) -> None:
+    def _start(self, machine: JitHost) -> None:
         chosen = self._choose()
         if not chosen:
             return
@@ -115,7 +115,7 @@ class Tier:
                 room -= progress.sizes[start]
         return chosen
 
-    def _collect(self, machine: Machine) -> None:
+    def _collect(self, machine: JitHost) -> None:
         if self._output < 0:
             return
         with open(self._output, "rb") as output:
@@ -132,7 +132,7 @@ class Tier:
                 unit.cache.save(marshal.dumps(saved))
         self._compiling = []
 
-    def _install(self, machine: Machine, unit: LoadedUnit, batch: Batch) -> bool:
+    def _install(self, machine: JitHost, unit: LoadedUnit, batch: Batch) -> bool:
         starts, code, links, entries = batch
         if self._has_failed or not machine.install(unit, code, links, entries):
             self._has_failed = True  # Executable memory may be banned.
