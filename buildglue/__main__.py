@@ -12,7 +12,11 @@ from gvm.buildglue.checkout import BuildError
 
 
 def _build_everything(extensions: list[str]) -> None:
-    # The passes come first, since they then compile the Basis.
+    for folder in ("gvm", "buildglue", *files.FOLDERS):
+        compileall.compile_dir(files.ROOT / folder, quiet=1)
+    if not all(map(checkout.is_fresh, ["runtime", *extensions])):
+        _compile_native_code()
+    # The passes come before the Basis, since they compile it.
     for product in [*products.NAMES, *extensions]:
         if checkout.is_fresh(product):
             continue
@@ -20,8 +24,12 @@ def _build_everything(extensions: list[str]) -> None:
         # A process each, so that a stamp lists only the modules that its recipe imported.
         if subprocess.call([sys.executable, "-m", "gvm.buildglue", product], cwd=files.ROOT):
             raise BuildError(f"could not build {product}")
-    for folder in ("gvm", "buildglue", *files.FOLDERS):
-        compileall.compile_dir(files.ROOT / folder, quiet=1)
+
+
+def _compile_native_code() -> None:
+    from gvm.buildglue.native import compile_everything  # Usually nothing is stale.
+
+    compile_everything()
 
 
 def main() -> int:

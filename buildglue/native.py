@@ -47,6 +47,14 @@ _COLLECTOR_FLAGS = ("--param=max-inline-insns-single=300",)
 _WITHOUT_INITIALISER = "-DPyMODINIT_FUNC=static PyObject*"
 
 
+def compile_everything() -> None:
+    """Put every object in the store. One product at a time would leave cores idle."""
+    texts = _read(_cython_sources(tuple(_LAYERS))) | _generated_interpreter() | _generated_lexer()
+    with files.locked(files.LOCKS / "native"):
+        modules = [path for path in texts if path.endswith(".pyx")]
+        _compile(toolchain.Workspace("native", texts), modules)
+
+
 def build_runtime() -> list[str]:
     """Build the static library of collectors and primitives."""
     inputs = _cython_sources(_RUNTIME_FOLDERS)
@@ -62,20 +70,28 @@ def build_extension(name: str) -> list[str]:
     inputs = [path for path in _cython_sources(layers) if not path.startswith(_EXECUTABLES_ONLY)]
     texts = _read(inputs)
     if source.startswith(("vm/", "ffi/")):
-        from gvm.vm.interpreter.generate import cython_sources
-
-        texts |= {f"vm/interpreter/{file}": text for file, text in cython_sources().items()}
+        texts |= _generated_interpreter()
         inputs += [path for path in files.sources("vm") if path.endswith(".txt")]
     if source.startswith("frontend/lexing/"):
-        from gvm.frontend.lexing.generate import cython_declarations
-
-        texts["frontend/lexing/automaton.pxd"] = cython_declarations()
+        texts |= _generated_lexer()
     with files.locked(files.LOCKS / "native"):
         workspace = toolchain.Workspace("native", texts)
         objects = _compile(workspace, [source, *_native_modules(workspace)])
         _check_symbols(objects)
         workspace.link(objects, files.PRODUCTS / (module_path(name) + EXTENSION_SUFFIX))
     return files.with_folders(inputs)
+
+
+def _generated_interpreter() -> dict[str, str]:
+    from gvm.vm.interpreter.generate import cython_sources
+
+    return {f"vm/interpreter/{file}": text for file, text in cython_sources().items()}
+
+
+def _generated_lexer() -> dict[str, str]:
+    from gvm.frontend.lexing.generate import cython_declarations
+
+    return {"frontend/lexing/automaton.pxd": cython_declarations()}
 
 
 def _cython_sources(folders: tuple[str, ...]) -> list[str]:
@@ -91,7 +107,7 @@ def _native_modules(workspace: toolchain.Workspace) -> list[str]:
     modules = [
         path for path in texts if path.endswith(".pyx") and not files.is_extension(texts[path])
     ]
-    return sorted(modules, key=lambda path: -len(texts[path]))  # The longest jobs start first.
+    return sorted(modules, key=lambda path: -len(texts[path]))  # The order of linking.
 
 
 def _compile(workspace: toolchain.Workspace, modules: list[str]) -> list[Path]:
@@ -103,7 +119,7 @@ def _compile(workspace: toolchain.Workspace, modules: list[str]) -> list[Path]:
         extra += collector_flags if source.startswith("gc/") else []
         return workspace.compile(source, _DIRECTIVES, flags + extra)
 
-    return toolchain.in_parallel(compile_module, modules)
+    return workspace.in_parallel("the runtime", compile_module, modules)
 
 
 def _check_symbols(objects: list[Path]) -> None:

@@ -43,7 +43,7 @@ def _compile(workspace: toolchain.Workspace, destination: Path) -> None:
         return output
 
     sources = [source for source in texts if source.endswith(".pyx")]
-    outputs = toolchain.in_parallel(build, sorted(sources, key=lambda each: -len(texts[each])))
+    outputs = workspace.in_parallel("the compiler", build, sources)
     for path in destination.rglob("*" + checkout.EXTENSION_SUFFIX):
         if path not in outputs:
             path.unlink()

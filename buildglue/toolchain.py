@@ -9,8 +9,8 @@ import shlex
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,12 +18,14 @@ from Cython import __version__ as cython_version
 
 from gvm.buildglue import files, store
 from gvm.buildglue.checkout import BuildError
+from gvm.buildglue.cython_workers import Workers
+from gvm.buildglue.progress import Progress
 
-Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 COMPILER = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
 _PLATFORM = f"{sys.version} {sysconfig.get_platform()}"
+_CYTHON = ["-m", "cython"]  # As Python would be asked to run it.
 _MACOS = sys.platform == "darwin"
 _COMMON_FLAGS = [
     *("-fPIC", "-fwrapv", "-fno-strict-aliasing", "-DNDEBUG", "-fvisibility=hidden"),
@@ -70,21 +72,6 @@ def supported(flags: tuple[str, ...]) -> list[str]:
     return [flag for flag in flags if accepts(flag)]
 
 
-def in_parallel(work: Callable[[Job], Result], jobs: Iterable[Job]) -> list[Result]:
-    """Finish every job that can be finished, then report all failures together."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
-    try:
-        futures = [pool.submit(work, job) for job in jobs]
-        errors = [future.exception() for future in futures]
-    finally:
-        pool.shutdown(cancel_futures=True)
-    messages = dict.fromkeys(str(error) for error in errors if isinstance(error, BuildError))
-    if messages:
-        raise BuildError("\n\n".join(messages))
-    return [future.result() for future in futures]
-
-
 class Workspace:
     """A folder laid out as the installed package, with a copy of the texts to compile."""
 
@@ -94,6 +81,7 @@ class Workspace:
         self.folder = files.BUILD / "work" / name
         self.package = self.folder / "gvm"
         self.texts = texts
+        self._cython = Workers(self.folder)
         for path in self.package.rglob("*.pxd"):
             if str(path.relative_to(self.package)) not in texts:
                 path.unlink()
@@ -101,6 +89,27 @@ class Workspace:
             files.write(self.package / source, text.encode())
             for parent in Path(source).parents:
                 (self.package / parent / "__init__.py").touch()
+
+    def in_parallel(
+        self, label: str, work: Callable[[str], Result], sources: list[str]
+    ) -> list[Result]:
+        """Finish every source that can be finished, then report all failures together."""
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+        pool, progress = ThreadPoolExecutor(cores), Progress(label, len(sources))
+        try:
+            longest_first = sorted(sources, key=lambda source: -len(self.texts[source]))
+            futures = {source: pool.submit(work, source) for source in longest_first}
+            for _ in as_completed(futures.values()):
+                progress.advance()
+        finally:
+            progress.finish()
+            pool.shutdown(cancel_futures=True)
+            self._cython.close()
+        errors = [future.exception() for future in futures.values()]
+        messages = dict.fromkeys(str(error) for error in errors if isinstance(error, BuildError))
+        if messages:
+            raise BuildError("\n\n".join(messages))
+        return [futures[source].result() for source in sources]
 
     def dependencies(self, source: str) -> list[str]:
         """`source`, and every declaration file that it reaches by `cimport`."""
@@ -126,7 +135,7 @@ class Workspace:
         c_file = self.folder / f"{module}.c"
         object_file = self.folder / f"{module}.o"
         cython = [
-            *(sys.executable, "-m", "cython", "-3", "--no-docstrings", "-I."),
+            *(*_CYTHON, "-3", "--no-docstrings", "-I."),
             *("-Xemit_code_comments=False", *(f"-X{directive}" for directive in directives)),
             *("--module-name", module, f"gvm/{source}", "-o", c_file.name),
         ]
@@ -154,13 +163,14 @@ class Workspace:
         files.write(destination, output.read_bytes())
 
     def _make(self, output: Path, command: list[str], inputs: list[bytes]) -> None:
-        # The interpreter's own path is left out: pip builds in a new environment each time.
-        words = [word for word in command if word != sys.executable]
-        key = store.key([*map(os.fsencode, words), _PLATFORM.encode(), *inputs])
+        key = store.key([*map(os.fsencode, command), _PLATFORM.encode(), *inputs])
 
         def make() -> bytes:
             output.unlink(missing_ok=True)
-            run(command, self.folder)
+            if command[: len(_CYTHON)] != _CYTHON:
+                run(command, self.folder)
+            elif messages := self._cython.translate(command[len(_CYTHON) :]):
+                raise BuildError(messages)
             return output.read_bytes()
 
         files.write(output, store.get(f"{output.name}-{key}", make))
