@@ -24,12 +24,20 @@ cdef struct Pause:
     uint64_t heap_bytes
     bint full
 
+cdef enum Event:
+    ASKED  # A request for room begins, and the collector has not yet heard of it.
+    COLLECTING  # With ordinary roots and a whole heap, as the next two are.
+    COLLECTED_PART
+    COLLECTED_ALL
+
 cdef struct Observer:
+    void (*hear)(Heap* heap, Event event) noexcept nogil  # It may read the heap. May be NULL.
     # Hears how each request for room ended, with the roots as they were; `gvm_heap_collect` is a
     # request for no words. It may read the heap, and change `sample_at`.
     void (*refilled)(Heap* heap, Index words, bint found) noexcept nogil
     void (*close)(Heap* heap) noexcept nogil
     uint64_t sample_at  # The allocation that passes this many bytes in all must ask for room.
+    uint64_t busy_ns  # The time that it has spent inside pauses, which their lengths leave out.
 
 # The built-in collector of that name, or NULL.
 cdef extern const Collector* gvm_find_collector(const char* name) noexcept nogil

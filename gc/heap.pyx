@@ -147,6 +147,18 @@ cdef inline void tell_observer(Heap* heap, Index words, bint found) noexcept nog
         ledger.observer.refilled(heap, words, found)
 
 
+cdef inline void notify(Heap* heap, Event event) noexcept nogil:
+    cdef Observer* observer = ledger_of(heap).observer
+    if observer != NULL and observer.hear != NULL:
+        observer.hear(heap, event)
+
+
+cdef inline uint64_t unobserved_ns(Heap* heap) noexcept nogil:
+    """A clock that stands still while the observer works inside a pause."""
+    cdef Observer* observer = ledger_of(heap).observer
+    return now_ns() - (0 if observer == NULL else observer.busy_ns)
+
+
 cdef Index verify(Heap* heap, const char* moment) noexcept nogil:
     """Ends the process if the heap is corrupt, since nothing can run on it. Returns its work."""
     cdef Verdict verdict = gvm_verify_heap(heap)
@@ -210,14 +222,16 @@ cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
         schedule_stress(ledger_of(heap), verify(heap, "before"))
     if heap.collector.collect == NULL:
         return True
-    cdef uint64_t start_ns = now_ns()
+    notify(heap, COLLECTING)
+    cdef uint64_t start_ns = unobserved_ns(heap)
     ledger_of(heap).is_collecting = True
     full = heap.collector.collect(heap, words, full)
     ledger_of(heap).is_collecting = False
-    cdef uint64_t duration_ns = now_ns() - start_ns
+    cdef uint64_t duration_ns = unobserved_ns(heap) - start_ns
     if heap.stress:
         verify(heap, "after")
     record(heap, start_ns, duration_ns, full)
+    notify(heap, COLLECTED_ALL if full else COLLECTED_PART)
     return full
 
 
@@ -250,6 +264,7 @@ cdef bint collect_for_room(Heap* heap, Index words) noexcept nogil:
 
 cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil:
     cdef Ledger* ledger = ledger_of(heap)
+    notify(heap, ASKED)
     take_buffer(heap)
     if heap.stress and ledger.statistics.allocated_bytes + 8 * words > ledger.next_stress_at:
         collect(heap, words, (ledger.statistics.collections + 1) % STRESS_FULL_PERIOD == 0)
@@ -271,6 +286,7 @@ cdef void review_without_collecting(Heap* heap) noexcept nogil:
 
 
 cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil:
+    notify(heap, ASKED)
     if heap.collector.collect == NULL and heap.review_weak_handles != NULL:
         review_without_collecting(heap)
     take_buffer(heap)
