@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import argparse
 import compileall
+import gc
+import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from gvm.buildglue import checkout, files, products
 from gvm.buildglue.checkout import BuildError
@@ -16,13 +19,24 @@ def _build_everything(extensions: list[str]) -> None:
         compileall.compile_dir(files.ROOT / folder, quiet=1)
     if not all(map(checkout.is_fresh, ["runtime", *extensions])):
         _compile_native_code()
-    # The passes come before the Basis, since they compile it.
-    for product in [*products.NAMES, *extensions]:
+    _build_stale(["passes"])  # Before the Basis, since they compile it.
+    data = [name for name in products.NAMES if name not in ("passes", "runtime")]
+    # What is left of the native code is linking, which goes on beside the Basis. With compiled
+    # passes loaded, each extension's stamp would list all their sources.
+    with ThreadPoolExecutor(1) as pool:
+        linking = pool.submit(_build_stale, [*extensions, "runtime"], GVM_PASSES="python")
+        _build_stale(data)
+        linking.result()
+
+
+def _build_stale(names: list[str], **variables: str) -> None:
+    for product in names:
         if checkout.is_fresh(product):
             continue
-        print(f"gvm: building {product}", flush=True)
+        print(f"gvm: building {product}\n", end="", flush=True)  # In one piece, despite threads.
         # A process each, so that a stamp lists only the modules that its recipe imported.
-        if subprocess.call([sys.executable, "-m", "gvm.buildglue", product], cwd=files.ROOT):
+        command = [sys.executable, "-m", "gvm.buildglue", product]
+        if subprocess.call(command, cwd=files.ROOT, env=os.environ | variables):
             raise BuildError(f"could not build {product}")
 
 
@@ -33,6 +47,7 @@ def _compile_native_code() -> None:
 
 
 def main() -> int:
+    gc.set_threshold(100_000)  # A build makes large trees, and little cyclic garbage.
     extensions = [files.module_name(path) for path in files.extension_sources()]
     parser = argparse.ArgumentParser(prog="python -m gvm.buildglue")
     choices = ["all", "tree", *products.NAMES, *extensions]

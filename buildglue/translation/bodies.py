@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import pickle
 
 from gvm.buildglue.translation import kinds
 from gvm.buildglue.translation.definitions import Function, stored_names
@@ -17,16 +18,16 @@ _JUMPS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 
 def translate_body(function: Function, spelling: Spelling) -> list[str]:
     """Its lines, not indented."""
-    node = copy.deepcopy(function.node)
+    node = pickle.loads(pickle.dumps(function.node))  # Several times as fast as `deepcopy`.
     _rename_comprehension_variables(node)
     _TemporaryNamer().visit(node)
     # The trial runs spell types that the last may not need.
     rewriter = _BodyRewriter(function, Spelling(function.module), node)
+    pickled_body, settled = pickle.dumps(node.body), None
     for _ in range(2):
-        settled = None
         while settled != rewriter.locals:
             settled = dict(rewriter.locals)
-            rewriter.rewrite(copy.deepcopy(node.body))
+            rewriter.rewrite(pickle.loads(pickled_body))
         rewriter.locals = {k: UNKNOWN if v is PENDING else v for k, v in rewriter.locals.items()}
     rewriter.spelling, rewriter.makes_calls = spelling, False
     body = rewriter.rewrite(node.body)
