@@ -169,13 +169,16 @@ class VectorLiteral(Expr):
     span: Span
 
 
-@dataclass(slots=True, eq=False)
 class Fn(Expr):
     """Takes all its curried arguments, then matches; raises Match if no rule fits."""
 
-    name: str  # "fn" if it has none.
-    rules: list[Rule]
-    span: Span
+    __slots__ = ("name", "rules", "span", "subject_types")
+
+    def __init__(self, name: str, rules: list[Rule], span: Span) -> None:
+        self.name = name  # "fn" if it has none.
+        self.rules = rules
+        self.span = span
+        self.subject_types: list[bytes] | None = None  # As for `Case`, of the last arguments.
 
 
 @dataclass(slots=True, eq=False)
@@ -185,11 +188,15 @@ class Apply(Expr):
     span: Span
 
 
-@dataclass(slots=True, eq=False)
 class Case(Expr):
-    subject: Expr
-    rules: list[Rule]
-    span: Span
+    __slots__ = ("rules", "span", "subject", "subject_types")
+
+    def __init__(self, subject: Expr, rules: list[Rule], span: Span) -> None:
+        self.subject = subject
+        self.rules = rules
+        self.span = span
+        # If the match can fail, a description of the subject's type, to report the value by.
+        self.subject_types: list[bytes] | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -318,13 +325,16 @@ class OrPattern(Pattern):
     alternatives: list[Pattern]
 
 
-@dataclass(slots=True, eq=False)
 class Val(Declaration):
     """Binds values, exception names, structures and functors; raises Bind on a mismatch."""
 
-    pattern: Pattern
-    value: Expr
-    span: Span
+    __slots__ = ("pattern", "span", "subject_types", "value")
+
+    def __init__(self, pattern: Pattern, value: Expr, span: Span) -> None:
+        self.pattern = pattern
+        self.value = value
+        self.span = span
+        self.subject_types: list[bytes] | None = None  # As for `Case`.
 
 
 @dataclass(slots=True, eq=False)

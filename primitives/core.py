@@ -147,5 +147,7 @@ ENTRIES = [
     Entry("exception_name", "exn", "string", PURE, LOWERED),
     Entry("exception_type", "exn", "string", PURE, LOWERED),  # `NewException.argument_type`
     Entry("unsafe_exception_argument", "exn", "'a", PURE, LOWERED),
+    # For an exception with no argument: the same, with something for its report in that place.
+    Entry("exception_with_details", "exn, 'a", "exn", PURE, LOWERED),
     Entry("uncaught_exception", "", "exn", READS, INLINE),  # The one that ended the previous unit.
 ]

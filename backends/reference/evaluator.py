@@ -117,13 +117,13 @@ class Scope:
                 items = self.record(expr.items, None)
                 return lambda env: make_list(items(env))
             case typed.Fn():
-                return self.function(expr.name, expr.rules, expr.span)
+                return self.function(expr.name, expr.rules, expr)
             case typed.Functor():
                 rule = typed.Rule([typed.Bind(expr.parameter, typed.Wildcard())], expr.body)
                 return self.function(expr.name, [rule], None)
             case typed.Case():
                 subject = self.expression(expr.subject)
-                choose = self.rules(expr.rules, tail, self.failure("Match", expr.span))
+                choose = self.rules(expr.rules, tail, self.failure("Match", expr))
                 return lambda env: choose(subject(env), env)(env)
             case typed.If():
                 test = self.expression(expr.test)
@@ -148,8 +148,18 @@ class Scope:
         span = span.original()
         return Frame(span.source.name, span.start, self.function_name, self.start)
 
-    def failure(self, name: str, span: Span) -> Code:
-        return raising(constant(builtin(name).value), self.site(span))
+    def failure(self, name: str, match: typed.Case | typed.Fn | typed.Val) -> Chooser:
+        """For a value that does not match. The exception carries it, as on the VM."""
+        types, site = match.subject_types, self.site(match.span)
+
+        def choose(value: Value, env: Environment) -> Code:
+            details = UNIT
+            if types is not None:
+                values = value if len(types) > 1 else [value]
+                details = make_list(tuple(zip(types, values, strict=True)))
+            return raising(constant(builtin(name, details).value), site)
+
+        return choose
 
     def inner(self, function_name: str, start: int) -> Scope:
         return Scope(self.program, self.depth + 1, function_name, start)
@@ -210,8 +220,8 @@ class Scope:
 
         return call
 
-    def function(self, name: str, rules: list[typed.Rule], span: Span | None) -> Code:
-        scope = self.inner(name, span.original().start if span else 0)
+    def function(self, name: str, rules: list[typed.Rule], fn: typed.Fn | None) -> Code:
+        scope = self.inner(name, fn.span.original().start if fn else 0)
         arity = len(rules[0].patterns)
         choose: Chooser | None = None  # Made at the first call: most of the Basis is never called.
 
@@ -221,8 +231,9 @@ class Scope:
                 if len(earlier) + 1 < arity:
                     return closure(outer, (*earlier, argument))
                 if choose is None:
-                    unmatched = scope.failure("Match", span) if span else constant(UNIT)
-                    choose = scope.rules(rules, True, unmatched)
+                    choose = scope.rules(
+                        rules, True, scope.failure("Match", fn) if fn else _no_rule
+                    )
                 env: Environment = {OUTER: outer}
                 return choose((*earlier, argument) if earlier else argument, env)(env)
 
@@ -242,21 +253,20 @@ class Scope:
         return loop
 
     def handle(self, expr: typed.Handle, tail: bool) -> Code:
-        body, unmatched = self.expression(expr.body), constant(UNIT)
-        choose = self.rules(expr.rules, tail, unmatched)
+        body, choose = self.expression(expr.body), self.rules(expr.rules, tail, _no_rule)
 
         def handle(env: Environment) -> Value:
             try:
                 return body(env)
             except Raised as raised:
                 handler = choose(raised.value, env)
-                if handler is unmatched:
+                if handler is _NOTHING:
                     raise
             return handler(env)
 
         return handle
 
-    def rules(self, rules: list[typed.Rule], tail: bool, unmatched: Code) -> Chooser:
+    def rules(self, rules: list[typed.Rule], tail: bool, unmatched: Chooser) -> Chooser:
         """Curried arguments are matched as one tuple."""
         arms = []
         for rule in rules:
@@ -268,7 +278,7 @@ class Scope:
             for fits, body in arms:
                 if fits(value, env):
                     return body
-            return unmatched
+            return unmatched(value, env)
 
         return choose
 
@@ -276,8 +286,8 @@ class Scope:
         match declaration:
             case typed.Val():
                 value, fits = self.expression(declaration.value), self.pattern(declaration.pattern)
-                unmatched = self.failure("Bind", declaration.span)
-                return lambda env: fits(value(env), env) or unmatched(env)
+                unmatched = self.failure("Bind", declaration)
+                return lambda env: fits(found := value(env), env) or unmatched(found, env)(env)
             case typed.Rec():
                 serials = [self.bind(variable) for variable in declaration.variables]
                 closures = [self.expression(function) for function in declaration.functions]
@@ -366,3 +376,10 @@ def every_field(fields: list[Matcher]) -> Matcher:
         return True
 
     return fits
+
+
+_NOTHING = constant(UNIT)
+
+
+def _no_rule(value: Value, env: Environment) -> Code:
+    return _NOTHING

@@ -83,9 +83,9 @@ class Stop(Unwinding):
         self.exit_code = exit_code
 
 
-def builtin(name: str) -> Raised:
+def builtin(name: str, details: Value = UNIT) -> Raised:
     """For a primitive that fails: `raise builtin("Overflow")`."""
-    return Raised((BUILTIN_NAMES[name], UNIT))
+    return Raised((BUILTIN_NAMES[name], details))
 
 
 def checked_int(number: int) -> int:

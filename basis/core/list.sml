@@ -88,23 +88,23 @@ struct
     let
       fun loop (rest, 0) = rest
         | loop (_ :: rest, n) = loop (rest, n - 1)
-        | loop ([], _) = raise Subscript
+        | loop ([], n) = raise Subscript_.ofIndex (count, count - n)
     in
-      if count < 0 then raise Subscript else loop (items, count)
+      if count < 0 then raise Subscript_.ofIndex (count, length items) else loop (items, count)
     end
 
   fun nth (items, index) =
     case drop (items, index) of
       x :: _ => x
-    | [] => raise Subscript
+    | [] => raise Subscript_.ofIndex (index, index)
 
   fun take (items, count) =
     let
       fun loop (_, 0) = []
         | loop (x :: rest, n) = x :: loop (rest, n - 1)
-        | loop ([], _) = raise Subscript
+        | loop ([], n) = raise Subscript_.ofRange (0, count, count - n)
     in
-      if count < 0 then raise Subscript else loop (items, count)
+      if count < 0 then raise Subscript_.ofRange (0, count, length items) else loop (items, count)
     end
 
   fun app f items =

@@ -33,6 +33,15 @@ val concat = _primitive "string_concat"
 val implode = _primitive "string_implode"
 val ord : char -> int = _primitive "cast"
 
+(* `Subscript`, with what its report is to show: an index, or a start and a count; and the length. *)
+structure Subscript_ =
+struct
+  fun ofIndex (index : int, length : int) =
+    _primitive "exception_with_details" (Subscript, (index, length))
+  fun ofRange (start : int, count : int, length : int) =
+    _primitive "exception_with_details" (Subscript, ((start, count), length))
+end
+
 structure IntOperators_ =
 struct
   val op + = _primitive "int_add"

@@ -39,7 +39,8 @@ struct
     end
 
   fun copyChecked copy ((store, start, stop), target, at) =
-    if at < 0 orelse at > S.arrayLength target - (stop - start) then raise Subscript
+    if at < 0 orelse at > S.arrayLength target - (stop - start)
+    then raise Subscript_.ofRange (at, stop - start, S.arrayLength target)
     else copy (store, start, stop - start, target, at)
 
   fun concatenate range pieces =

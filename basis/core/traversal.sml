@@ -9,7 +9,9 @@ struct
 
   (* Checks that a sequence of this size has `count` items from `start`. *)
   fun check (size, start, count) =
-    if start < 0 orelse count < 0 orelse count > size - start then raise Subscript else ()
+    if start < 0 orelse count < 0 orelse count > size - start
+    then raise Subscript_.ofRange (start, count, size)
+    else ()
 
   (* Where those items end. *)
   fun stop (size, start, count) = (check (size, start, count); start + count)
@@ -17,7 +19,7 @@ struct
   (* The same, where NONE means all the rest. *)
   fun optionalStop (size, start, SOME count) = stop (size, start, count)
     | optionalStop (size, start, NONE) =
-        if start < 0 orelse start > size then raise Subscript else size
+        if start < 0 orelse start > size then raise Subscript_.ofIndex (start, size) else size
 end
 
 (* The read-only loops of vectors, arrays and their slices. A sequence is the items of a store
@@ -136,7 +138,8 @@ struct
     end
 
   fun position (start, stop, index) =
-    if Bounds_.within (index, stop - start) then start + index else raise Subscript
+    if Bounds_.within (index, stop - start) then start + index
+    else raise Subscript_.ofIndex (index, stop - start)
 
   fun sub ((store, start, stop), index) = get (store, position (start, stop, index))
 

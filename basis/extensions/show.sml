@@ -6,6 +6,14 @@ structure Show_ :> sig
   val brief : string -> 'a -> string
   val exn : exn -> string
 
+  (* The same, and on a second line what a Match, a Bind or a Subscript has to tell. *)
+  val uncaught : exn -> string
+
+  (* A description whose parameters stand for other types, as far as those are known. *)
+  type view
+  val view : string * view list -> view
+  val viewed : view -> 'a -> string
+
   (* How much `brief` shows: levels of nesting, and of one sequence, string or integer. *)
   val depth : int ref
   val items : int ref
@@ -56,6 +64,12 @@ struct
     in
       View (shape (), datatypes [], [])
     end
+
+  fun view (description, parameters) =
+    case read description of View (shape, datatypes, _) => View (shape, datatypes, parameters)
+
+  fun parameter (views, index) =
+    List.nth (views, index) handle Subscript => View (Leaf "?", Vector.fromList [], [])
 
   fun quoted text = "\"" ^ String.toString text ^ "\""
 
@@ -118,7 +132,7 @@ struct
       fun numbered items = ListPair.zip (List.tabulate (length items, fn i => i), items)
 
       fun show (View (Parameter index, _, parameters), x, place, cells) =
-            show (List.nth (parameters, index), x, place, cells)
+            show (parameter (parameters, index), x, place, cells)
         | show (view as View (Leaf _, _, _), x, place, cells) = write (view, x, place, cells)
         | show arguments =
             if !fuel <= 0 orelse !levelsLeft <= 0 then put "..."
@@ -151,7 +165,7 @@ struct
           fun data (cases, arguments) =
             let
               val count = Vector.length cases
-              fun resolved (Parameter index) = List.nth (parameters, index)
+              fun resolved (Parameter index) = parameter (parameters, index)
                 | resolved shape = view shape
               fun inner shape = View (shape, datatypes, map resolved arguments)
               fun side (shape, index, fixity) =
@@ -234,4 +248,21 @@ struct
   fun value description x = text whole (read description, cast x)
   fun brief description x = text (chosen ()) (read description, cast x)
   fun exn e = text screenful (View (Leaf "exn", Vector.fromList [], []), e)
+  fun viewed view x = text screenful (view, cast x)
+
+  val isSmall = _primitive "is_small"
+
+  fun outOfBounds (place : any, length) =
+    (if isSmall place then "index " ^ Int.toString (cast place)
+     else "start " ^ Int.toString (field (place, 0)) ^ ", count " ^ Int.toString (field (place, 1)))
+    ^ ", length " ^ Int.toString length
+
+  fun unmatched (values : (string * any) list) =
+    (if length values = 1 then "unmatched value: " else "unmatched arguments: ")
+    ^ String.concatWith ", " (map (fn (description, x) => viewed (read description) x) values)
+
+  fun uncaught e =
+    if exceptionType e <> "" orelse isSmall (exceptionArgument e : any) then exn e
+    else if exnName e = "Subscript" then "Subscript\n" ^ outOfBounds (exceptionArgument e)
+    else exnName e ^ "\n" ^ unmatched (exceptionArgument e)
 end

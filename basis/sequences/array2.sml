@@ -27,7 +27,7 @@ struct
     let val {rows, columns, ...} = parts matrix
     in
       if Bounds_.within (i, rows) andalso Bounds_.within (j, columns) then i * columns + j
-      else raise Subscript
+      else raise Subscript_.ofIndex (if Bounds_.within (i, rows) then (j, columns) else (i, rows))
     end
 
   fun sub (matrix, i, j) = S.arrayGet (cellsOf matrix, position (matrix, i, j))
@@ -106,7 +106,8 @@ struct
   fun row (matrix, i) =
     let
       val {cells, rows, columns} = parts matrix
-      val result = if Bounds_.within (i, rows) then S.allocate columns else raise Subscript
+      val result =
+        if Bounds_.within (i, rows) then S.allocate columns else raise Subscript_.ofIndex (i, rows)
     in
       S.copyArray (cells, i * columns, columns, result, 0); S.freeze result
     end
@@ -114,7 +115,9 @@ struct
   fun column (matrix, j) =
     let
       val (rows, columns) = dimensions matrix
-      val result = if Bounds_.within (j, columns) then S.allocate rows else raise Subscript
+      val result =
+        if Bounds_.within (j, columns) then S.allocate rows
+        else raise Subscript_.ofIndex (j, columns)
       val region = {base = matrix, row = 0, col = j, nrows = NONE, ncols = SOME 1}
     in
       appi ColMajor (fn (i, _, x) => S.arraySet (result, i, x)) region; S.freeze result

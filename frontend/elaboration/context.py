@@ -6,6 +6,7 @@ from __future__ import annotations
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import ERROR, UNBOUND, Diagnostic, StaticError
 from gvm.frontend.elaboration.notes import Note
+from gvm.frontend.elaboration.observer import Observer
 from gvm.frontend.elaboration.pending import Pending
 from gvm.frontend.statics.bindings import Signature
 from gvm.frontend.statics.scope import Scope
@@ -43,17 +44,21 @@ class Problems:
 class TreeBuilder:
     """Numbers the typed tree's variables, and collects what is handed on beside the tree."""
 
-    __slots__ = ("imports", "notes", "serial")
+    __slots__ = ("imports", "notes", "observer", "serial")
 
     def __init__(self, serial: int, notes: dict[object, Note] | None) -> None:
         self.serial = serial
         self.notes = notes  # By the typed node, if they are wanted.
+        self.observer: Observer | None = None
         # The descriptor of each `_import`, and its file, start and end.
         self.imports: list[tuple[bytes, str, int, int]] = []
 
     def new_variable(self, name: str) -> typed.Variable:
         self.serial += 1
         return typed.Variable(name, self.serial)
+
+    def reveals_types(self) -> bool:
+        return self.observer is not None and self.observer.reveals_types
 
     def note(self, code: object, node: ast.Node, subject: Type) -> None:
         if self.notes is not None:

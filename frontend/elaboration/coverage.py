@@ -17,6 +17,7 @@ from gvm.frontend.diagnostics import (
 from gvm.frontend.elaboration.value_paths import Step
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import CHAR, INT_BITS, UNIT, WORD_BITS
+from gvm.frontend.statics.descriptors import describe_briefly
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import Type, Variable, resolve
 from gvm.frontend.syntax import ast
@@ -37,7 +38,7 @@ _ANY = typed.Wildcard()
 
 
 class Rules:
-    __slots__ = ("complaint", "rules", "span", "spans", "swallows")
+    __slots__ = ("code", "complaint", "rules", "span", "spans", "subjects", "swallows")
 
     def __init__(
         self, rules: list[typed.Rule], spans: list[Span], span: Span, complaint: str, swallows: bool
@@ -47,6 +48,8 @@ class Rules:
         self.spans = spans
         self.span = span
         self.complaint = complaint
+        self.code: typed.Expr | None = None  # A `case` or a function.
+        self.subjects: list[Type] | None = None  # The types of what that matches.
 
 
 class Coverage:
@@ -67,9 +70,16 @@ class Coverage:
     ) -> None:
         if len(rules) == 1:
             only: typed.Rule = rules[0]
-            if _all_irrefutable(only.patterns):
+            if all_irrefutable(only.patterns):
                 return
         self.matches.append(Rules(rules, spans, span, complaint, swallows))
+
+    def note_subjects(self, code: typed.Expr, rules: list[typed.Rule], types: list[Type]) -> None:
+        """For the rules that were just added. If they can fail, `code` will describe the types."""
+        if self.matches:
+            match: Rules = self.matches[-1]
+            if match.rules is rules:
+                match.code, match.subjects = code, types
 
     def check(self, warnings: list[Diagnostic]) -> None:
         for match in self.matches:
@@ -84,6 +94,9 @@ class Coverage:
                         warning = redundancy(match.rules, match.spans, index, swallower)
                         warning.topic = "redundant" + kind
                         warnings.append(warning)
+            if search.unmatched is not None and match.subjects is not None:
+                assert isinstance(match.code, (typed.Case, typed.Fn))
+                match.code.subject_types = [describe_briefly(each) for each in match.subjects]
             if search.unmatched is not None and self._is_reported(match, kind):
                 from gvm.frontend.elaboration.examples import example_text
 
@@ -131,12 +144,12 @@ class Coverage:
         self.types = {}
 
 
-def _all_irrefutable(patterns: list[typed.Pattern]) -> bool:
+def all_irrefutable(patterns: list[typed.Pattern]) -> bool:
     for pattern in patterns:
         while isinstance(pattern, typed.Bind):
             pattern = pattern.pattern
         if isinstance(pattern, typed.RecordPattern):
-            if not _all_irrefutable(pattern.fields):
+            if not all_irrefutable(pattern.fields):
                 return False
         elif not isinstance(pattern, typed.Wildcard):
             return False

@@ -27,12 +27,12 @@ from gvm.frontend.elaboration.context import (
     Recursion,
     TreeBuilder,
 )
-from gvm.frontend.elaboration.coverage import BINDING, CLAUSES
+from gvm.frontend.elaboration.coverage import BINDING, CLAUSES, all_irrefutable
 from gvm.frontend.elaboration.datatypes import Datatypes
 from gvm.frontend.elaboration.expressions import ANNOTATION, Expressions
 from gvm.frontend.elaboration.overloads import overloaded
 from gvm.frontend.elaboration.patterns import Binders, Patterns
-from gvm.frontend.elaboration.pending import Pending
+from gvm.frontend.elaboration.pending import Pending, SubjectChoice
 from gvm.frontend.elaboration.type_expressions import TypeExpressions
 from gvm.frontend.elaboration.type_variables import ValueScope, explicit_variables
 from gvm.frontend.interrupts import checkpoint
@@ -184,9 +184,10 @@ class Declarations:
         redefined = self.scope.bound_since(stop, self.unifier.clock).types
         self.scope.hide(start, stop)
         self.scope.bind_all(TYPE, {name: types[name] for name in types if name not in redefined})
-        for definition in datatypes.values():
-            definition.body.head.equality = NEVER
-            definition.body.head.cases = {}
+        if not self.tree.reveals_types():
+            for definition in datatypes.values():
+                definition.body.head.equality = NEVER
+                definition.body.head.cases = {}
 
     def _overload(self, node: ast.Overload) -> None:
         name = node.name.text
@@ -246,7 +247,10 @@ class Declarations:
                 self.pending.coverage.add(
                     [typed.Rule([pattern], code)], [span], span, BINDING, False
                 )
-            output.append(typed.Val(pattern, code, binding.span))
+            val = typed.Val(pattern, code, binding.span)
+            if not all_irrefutable([pattern]):
+                self.pending.descriptions.append(SubjectChoice(actual, val))
+            output.append(val)
         if node.recursive:
             output.append(self._val_rec(node.recursive, binders, general))
         self._leave_value(scope, binders, general)
@@ -396,7 +400,13 @@ class Declarations:
             spans.append(clause.span)
             self.scope.leave(mark)
         self.pending.coverage.add(rules, spans, function.name.span, CLAUSES, False)
-        return typed.Fn(function.name.text, rules, function.span)
+        code = typed.Fn(function.name.text, rules, function.span)
+        parameters: list[Type] = []
+        for _ in function.clauses[0].patterns:
+            parameters.append(shape.arguments[0])
+            shape = shape.arguments[1]
+        self.pending.coverage.note_subjects(code, rules, parameters)
+        return code
 
     def close_free_variables(self) -> None:
         """(87) lets no type variable stay free at the top level: each becomes a type of its own."""

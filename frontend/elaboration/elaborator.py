@@ -18,6 +18,7 @@ from gvm.frontend.elaboration.expressions import Expressions
 from gvm.frontend.elaboration.matching import PackageUnifier
 from gvm.frontend.elaboration.modules import Modules
 from gvm.frontend.elaboration.notes import Note
+from gvm.frontend.elaboration.observer import Observer
 from gvm.frontend.elaboration.patterns import Patterns
 from gvm.frontend.elaboration.pending import Pending
 from gvm.frontend.elaboration.signatures import Signatures
@@ -59,7 +60,7 @@ class Unit:
 class Elaborator:
     """Keeps variables and type names distinct across a session, given the Basis's `counters`."""
 
-    __slots__ = ("clock", "default_types", "imports", "notes", "serial")
+    __slots__ = ("clock", "default_types", "imports", "notes", "observer", "serial")
 
     def __init__(self, counters: tuple[int, int] = (0, 1)) -> None:
         self.serial: int = counters[0]
@@ -68,6 +69,7 @@ class Elaborator:
         # Each `_import` so far: its description, file, start and end.
         self.imports: list[tuple[bytes, str, int, int]] = []
         self.notes: dict[object, Note] | None = None  # Set it to a dict to have notes kept.
+        self.observer: Observer | None = None
 
     def counters(self) -> tuple[int, int]:
         return self.serial, self.clock
@@ -84,6 +86,7 @@ class Elaborator:
         """(87) to (89). `annotations` are those of an ML Basis file."""
         parts = Parts()
         tree = TreeBuilder(self.serial, self.notes)
+        tree.observer = self.observer
         context = Context(Scope(environment), PackageUnifier(self.clock), tree, parts)
         context.pending.coverage.annotations = annotations
         context.pending.default_types = self.default_types

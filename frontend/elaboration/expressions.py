@@ -81,6 +81,14 @@ class Expressions:
         self.rule_end: int = -1  # Where the rule that we are in ends, if more could follow it.
 
     def expression(self, node: ast.Expr) -> tuple[typed.Expr, Type]:
+        if self.tree.observer is None:
+            return self._expression(node)
+        visible = self.tree.observer.before_expression(self.scope)
+        code, actual = self._expression(node)
+        self.tree.observer.after_expression(code, node, actual, visible)
+        return code, actual
+
+    def _expression(self, node: ast.Expr) -> tuple[typed.Expr, Type]:
         """(1) to (12), and the derived forms of appendix A."""
         if isinstance(node, ast.Identifier):
             return self._use(value_named(self.scope, node.qualifiers, node.name, node.span), node)
@@ -102,11 +110,15 @@ class Expressions:
         if isinstance(node, ast.Case):
             subject, subject_type = self.expression(node.subject)
             rules, result = self._match(node, node.rules, subject_type, None)
-            return typed.Case(subject, rules, node.span), result
+            case = typed.Case(subject, rules, node.span)
+            self.pending.coverage.note_subjects(case, rules, [subject_type])
+            return case, result
         if isinstance(node, ast.Fn):
             parameter = self.unifier.fresh()
             rules, result = self._match(node, node.rules, parameter, None)
-            return typed.Fn("fn", rules, node.span), function_type(parameter, result)
+            function = typed.Fn("fn", rules, node.span)
+            self.pending.coverage.note_subjects(function, rules, [parameter])
+            return function, function_type(parameter, result)
         if isinstance(node, ast.List):
             items, list_type = self._items(node.items, builtin.LIST)
             return typed.ListLiteral(items, node.span), list_type

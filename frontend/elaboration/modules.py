@@ -194,7 +194,7 @@ class Modules:
             _check_fully_applied(actual.bindings, node.structure)
         match = Match(self.unifier, signature, node.signature.span, subject)
         matched = self._matched(node, match, actual)
-        if node.opaque:
+        if node.opaque and not self.tree.reveals_types():
             return Structure(renewed(self.unifier, signature).bindings, matched.access)
         return matched
 
@@ -216,7 +216,10 @@ class Modules:
         waiting = len(self.applications)
         result = apply_functor(self.unifier, functor, actual.bindings, self.applications)
         check_size(len(self.applications) - waiting, node.span)
-        return Structure(result, typed.ApplyFunctor(functor.access, argument, node.span))
+        code = typed.ApplyFunctor(functor.access, argument, node.span)
+        if self.tree.observer is not None:
+            self.tree.observer.after_application(code, functor, actual.bindings)
+        return Structure(result, code)
 
     def _functor(self, node: ast.StructureExpr, output: list[typed.Declaration]) -> Functor:
         """Its `access` may be used many times."""

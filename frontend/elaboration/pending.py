@@ -14,7 +14,7 @@ from gvm.frontend.elaboration.literals import rounded_real, run_time_form
 from gvm.frontend.source import Span
 from gvm.frontend.statics.builtin import INT, default_choice
 from gvm.frontend.statics.comparisons import comparison, representation
-from gvm.frontend.statics.descriptors import describe
+from gvm.frontend.statics.descriptors import describe, describe_briefly
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import Type, TypeName, Variable, resolve
 
@@ -113,6 +113,17 @@ class DescriptionChoice(Choice):
 
     def settle(self) -> None:
         self.constant.value = describe(self.type)
+
+
+class SubjectChoice(Choice):
+    __slots__ = ("val",)
+
+    def __init__(self, type: Type, val: typed.Val) -> None:
+        self.type = type
+        self.val = val
+
+    def settle(self) -> None:
+        self.val.subject_types = [describe_briefly(self.type)]
 
 
 class FieldChoice(Choice):

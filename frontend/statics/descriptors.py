@@ -26,30 +26,44 @@ _BASIS_WORDS = {
 
 # A type can be exponentially larger than its program. Parts past this many words print as `?`.
 _MOST_WORDS = 5_000
+_MOST_WORDS_IN_BRIEF = 300
 
 
 def describe(subject: Type, fixities: dict[str, int] | None = None) -> bytes:
     """Constructors are shown as infix only if `fixities` says so."""
-    description = _Description()
-    description.add(subject, [])
-    for head in description.datatypes:  # It grows as we go.
-        description.add_datatype(head, fixities or {})
-    return " ".join(description.words).encode()
+    return _Description(_MOST_WORDS).whole(subject, [], fixities or {})
+
+
+def describe_briefly(subject: Type) -> bytes:
+    """For where a program may hold hundreds, and is not likely to use one."""
+    return _Description(_MOST_WORDS_IN_BRIEF).whole(subject, [], {})
+
+
+def describe_scheme(subject: Type, variables: list[Type]) -> bytes:
+    """Each of the `variables` is the parameter of its index."""
+    return _Description(_MOST_WORDS).whole(subject, variables, {})
 
 
 class _Description:
-    __slots__ = ("datatypes", "indexes", "words")
+    __slots__ = ("datatypes", "indexes", "most_words", "words")
 
-    def __init__(self) -> None:
+    def __init__(self, most_words: int) -> None:
+        self.most_words = most_words
         self.words: list[str] = []
         self.datatypes: list[TypeName] = []
         self.indexes: dict[TypeName, int] = {}
+
+    def whole(self, subject: Type, parameters: list[Type], fixities: dict[str, int]) -> bytes:
+        self.add(subject, parameters)
+        for head in self.datatypes:  # It grows as we go.
+            self.add_datatype(head, fixities)
+        return " ".join(self.words).encode()
 
     def add(self, original: Type, parameters: list[Type]) -> None:
         subject: Type = resolve(original)
         head: TypeName = subject.head
         words = self.words
-        if len(words) > _MOST_WORDS:
+        if len(words) > self.most_words:
             words.append("?")
             return
         if head in _BUILTIN_WORDS:

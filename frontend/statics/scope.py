@@ -28,28 +28,30 @@ class Change:
     """One binding of a name, with the older one that it hides.
 
     `skip` is 0, or the end of the run of changes from this one that a `local` has withdrawn.
+    `withdrawal` is 0, or the number of the `local` that withdrew this one.
     """
 
-    __slots__ = ("binding", "hidden", "is_withdrawn", "name", "namespace", "skip")
+    __slots__ = ("binding", "hidden", "name", "namespace", "skip", "withdrawal")
 
     def __init__(self, namespace: int, name: str, binding: Binding, hidden: Change | None) -> None:
         self.namespace = namespace
         self.name = name
         self.binding = binding
         self.hidden = hidden
-        self.is_withdrawn: bool = False
+        self.withdrawal: int = 0
         self.skip: int = 0
 
 
 class Scope:
     """One table holds all that is visible. To leave a scope is to undo the `changes` since then."""
 
-    __slots__ = ("changes", "outer", "visible")
+    __slots__ = ("changes", "outer", "visible", "withdrawals")
 
     def __init__(self, outer: Environment) -> None:
         self.outer = outer  # What earlier units bound.
         self.visible: list[dict[str, Change]] = [{} for _ in NAMESPACES]
         self.changes: list[Change] = []
+        self.withdrawals: int = 0
 
     def bind(self, namespace: int, name: str, binding: Binding) -> None:
         table: dict[str, Change] = self.visible[namespace]
@@ -96,10 +98,11 @@ class Scope:
 
     def hide(self, start: int, stop: int) -> None:
         """Forget what was bound between two marks. Its cost does not depend on what came after."""
+        self.withdrawals += 1
         for change in self._changes_between(start, stop):
-            change.is_withdrawn = True
+            change.withdrawal = self.withdrawals
             current: Change | None = self.visible[change.namespace].get(change.name)
-            while current is not None and current.is_withdrawn:
+            while current is not None and current.withdrawal:
                 current = current.hidden
             self._reveal(change, current)
         if start < stop:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # What gvm itself asks a machine to do. Each binds `it`.
 RUN_EXIT_ACTIONS = b"val it = Exit_.run ()"
 RECOVER = b'val it = (Interruptions_.recover (); "")'
-SHOW_UNCAUGHT_EXCEPTION = b'val it = Show_.exn (_primitive "uncaught_exception" ())'
+SHOW_UNCAUGHT_EXCEPTION = b'val it = Show_.uncaught (_primitive "uncaught_exception" ())'
 
 _OWN_SOURCE = "<gvm>"
 _FIRST_OWN_SYMBOL = 1 << 30  # Past those of the program in whose machine it will run.

@@ -185,8 +185,8 @@ class Builder:
         assert isinstance(path, typed.BuiltinException)
         return self.pure(BUILTIN_EXCEPTION, [], path.index)
 
-    def raise_builtin(self, index: int, span: Span) -> None:
-        packet = self.packet(self.pure(BUILTIN_EXCEPTION, [], index), UNIT, None)
+    def raise_builtin(self, index: int, details: Atom, span: Span) -> None:
+        packet = self.packet(self.pure(BUILTIN_EXCEPTION, [], index), details, None)
         self.body.exit = Raise(packet, self.handler, self.site(span))
 
     def declare_join(self, params: list[Var], is_loop: bool) -> Join:
@@ -220,6 +220,8 @@ class Builder:
             return self.field(self.field(args[0], 0), 1)
         if name == "unsafe_exception_argument":
             return self.field(args[0], 1, EXCEPTION_NAME)
+        if name == "exception_with_details":
+            return self.packet(self.field(args[0], 0), args[1], None)
         if name == "unsafe_constructor_tag" or name == "unsafe_constructor_argument":
             return self._take_apart(args[0], args[1], name == "unsafe_constructor_tag")
         return self.operate(name, args, site)

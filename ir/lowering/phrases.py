@@ -16,6 +16,7 @@ from gvm.ir.library import Library
 from gvm.ir.lowering.builder import Builder, constant
 from gvm.ir.lowering.equality import Comparer
 from gvm.ir.lowering.matching import Leaf, Matcher
+from gvm.ir.lowering.mismatches import unmatched_values
 from gvm.ir.lowering.reshaping import associated_right, concatenation, curried, without_deferral
 from gvm.ir.lowering.sequences import MAX_HELD_ITEMS, NIL, cons, is_plain_data, new_array, reverse
 from gvm.ir.lowering.workers import Worker, new_params
@@ -167,11 +168,13 @@ class Lowering(Builder):
                 self.bind(variable, self.value(declaration.value))
             return [variable]
         matcher = Matcher(self)
-        leaf = matcher.compile([self.value(declaration.value)], [[declaration.pattern]])[0]
+        subjects, rows = [self.value(declaration.value)], [[declaration.pattern]]
+        leaf = matcher.compile(subjects, rows)[0]
         assert leaf is not None
         if matcher.fails:
             self.body = matcher.failure.body
-            self.raise_builtin(_BIND, declaration.span)
+            details = unmatched_values(self, subjects, rows, declaration.subject_types)
+            self.raise_builtin(_BIND, details, declaration.span)
         self._enter_leaf(leaf)
         return leaf.variables
 
@@ -197,7 +200,8 @@ class Lowering(Builder):
         span = fn.span.original()
         origin = function.origin = Site(span.source.name, span.start, function.var.name, span.start)
         saved = self._enter(function, origin)
-        self._match(Matcher(self), worker.arguments(self), fn.rules, function.result, fn.span)
+        matcher, arguments = Matcher(self), worker.arguments(self)
+        self._match(matcher, arguments, fn.subject_types, fn.rules, function.result, fn.span)
         self._leave(saved)
 
     def _enter_leaf(self, leaf: Leaf) -> None:
@@ -209,6 +213,7 @@ class Lowering(Builder):
         self,
         matcher: Matcher,
         subjects: list[Atom],
+        types: list[bytes] | None,
         rules: list[typed.Rule],
         join: Join,
         span: Span | None,
@@ -216,13 +221,14 @@ class Lowering(Builder):
         """With no `span`, these are a handler's rules."""
         if span is not None:
             self.site(span)  # Where the tests of the patterns are.
-        leaves = matcher.compile(subjects, [rule.patterns for rule in rules])
+        rows = [rule.patterns for rule in rules]
+        leaves = matcher.compile(subjects, rows)
         if matcher.fails:
             self.body = matcher.failure.body
             if span is None:
                 self.body.exit = Raise(subjects[0], self.handler, None)
             else:
-                self.raise_builtin(_MATCH, span)
+                self.raise_builtin(_MATCH, unmatched_values(self, subjects, rows, types), span)
         for index, leaf in enumerate(leaves):
             if leaf is not None:
                 self._enter_leaf(leaf)
@@ -238,7 +244,8 @@ class Lowering(Builder):
             self.lower_to_join(choice.otherwise, join)
         elif isinstance(expr, typed.Case):
             matcher = Matcher(self)
-            self._match(matcher, [self.value(expr.subject)], expr.rules, join, expr.span)
+            subjects = [self.value(expr.subject)]
+            self._match(matcher, subjects, expr.subject_types, expr.rules, join, expr.span)
         elif isinstance(expr, (typed.Let, typed.Sequence)):
             self.lower_to_join(self._all_but_last(expr), join)
         elif isinstance(expr, typed.Raise):
@@ -268,7 +275,7 @@ class Lowering(Builder):
         outer, self.handler = self.handler, handler
         self.lower_to_join(expr.body, join)
         self.body, self.handler = handler.body, outer
-        self._match(Matcher(self), [handler.params[0]], expr.rules, join, None)
+        self._match(Matcher(self), [handler.params[0]], None, expr.rules, join, None)
 
     def _lower_while(self, expr: typed.While, join: Join) -> None:
         loop = self.declare_join([], True)

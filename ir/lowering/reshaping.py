@@ -59,6 +59,7 @@ def curried(fn: typed.Fn) -> typed.Fn:
             break
         rules = [typed.Rule(patterns + rule.patterns, rule.body) for rule in inner.rules]
         fn = typed.Fn(fn.name, rules, inner.span)
+        fn.subject_types = inner.subject_types
     return fn
 
 

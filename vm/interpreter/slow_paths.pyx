@@ -1,9 +1,12 @@
 """The slow paths of ops. Each finishes its op or runs it again, raises, or ends the run."""
 
+from libc.stdint cimport uint32_t
+
 from gvm.gc.heap cimport gvm_heap_barrier, gvm_heap_refill
 from gvm.gc.value cimport (
-    CLOSURE_TAG, FAILED, FALSE, HANDLE, MUTABLE, SIZE_SHIFT, TAG_MASK, TRUE, Index, Value,
-    fields_of, make_bool, make_handle, small_size, tag_of,
+    CLOSURE_TAG, FAILED, FALSE, HANDLE, MUTABLE, PAIR, RAW, SIZE_SHIFT, TAG_MASK, TRUE, Index,
+    Value, byte_count, field_count, fields_of, int_of, make_bool, make_handle, make_int, small_size,
+    tag_of,
 )
 from gvm.vm.interpreter.control cimport (
     ARGUMENT_SLOT, CLOSURE_SLOT, call_primitive, enter, next_frame, stand,
@@ -15,7 +18,7 @@ from gvm.runtime.runtime cimport (
 )
 from gvm.vm.interpreter.shortcuts cimport GIVE_TRUTH, use_truth
 from gvm.vm.interpreter.stack cimport gvm_stop, gvm_unwind
-from gvm.vm.interpreter.state cimport Op, State
+from gvm.vm.interpreter.state cimport Op, State, note_of
 
 cdef extern Value gvm_equal(Runtime* rt) noexcept nogil
 
@@ -39,7 +42,28 @@ cdef extern Value gvm_domain(Op* op, Value* r, State* m, Value* heap) noexcept n
 
 
 cdef extern Value gvm_subscript(Op* op, Value* r, State* m, Value* heap) noexcept nogil:
-    return raise_builtin(cpu(op, r, m, heap), RAISE_SUBSCRIPT)
+    """Slots 1 and 2 are the sequence and the index. The packet carries both numbers."""
+    cdef Cpu c = cpu(op, r, m, heap)
+    cdef Value sequence = get(c, 1), index = get(c, 2)
+    cdef bint is_raw = sequence & RAW != 0
+    cdef Index length = byte_count(heap, sequence) if is_raw else field_count(heap, sequence)
+    if <Index>int_of(index) < length or not has_room_to_raise(c, 4):  # The first is `packed`.
+        return raise_builtin(cpu(op, r, m, m.rt.heap.words), RAISE_SUBSCRIPT)
+    cdef Value plain = m.builtin_packets[<int>RAISE_SUBSCRIPT]
+    cdef Index start = take_room(c, 4)
+    heap = m.rt.heap.words
+    heap[start], heap[start + 1] = index, make_int(length)
+    heap[start + 2], heap[start + 3] = fields_of(heap, plain)[0], make_handle(start, PAIR)
+    m.exception, m.trace_length = make_handle(start + 2, <uint32_t>plain), 0
+    return gvm_unwind(op, r, m, heap)
+
+
+cdef inline bint has_room_to_raise(Cpu c, Index words) noexcept nogil:
+    """The op has no stack map, so it may collect only if the exception will leave its frame."""
+    if not lacks_room(c, words):
+        return True
+    stand(c)
+    return not note_of(c.op).handler and gvm_heap_refill(&c.m.rt.heap, words)
 
 
 cdef extern Value gvm_fail(Op* op, Value* r, State* m, Value* heap) noexcept nogil:

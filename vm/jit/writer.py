@@ -132,6 +132,8 @@ class Writer:
             if function == "interpret":
                 self.save(op.dirty & op.live)
                 extra |= op.opcode.number
+            elif function == "subscript":  # It reads the sequence and the index.
+                self.save(op.dirty & (1 << op.sources[-2] | 1 << op.sources[-1]))
             self.assign(f"%{function}_at", extra)
             self.line(f"br label %{function}")
             self._exits[label], self._lines = self._lines, []

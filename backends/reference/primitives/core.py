@@ -29,7 +29,7 @@ def cast(value: Value) -> Value:
 
 
 def is_small(value: Value) -> bool:
-    return isinstance(value, int)
+    return isinstance(value, int) or value == UNIT
 
 
 def not_(truth: bool) -> bool:
@@ -273,13 +273,13 @@ def bytes_new(length: int, item: int) -> bytearray:
 
 def _get(sequence: Value, index: int) -> Value:
     if not 0 <= index < len(sequence):
-        raise builtin("Subscript")
+        raise builtin("Subscript", (index, len(sequence)))
     return sequence[index]
 
 
 def _set(sequence: Value, index: int, item: Value) -> Unit:
     if not 0 <= index < len(sequence):
-        raise builtin("Subscript")
+        raise builtin("Subscript", (index, len(sequence)))
     sequence[index] = item
     return UNIT
 
@@ -354,6 +354,10 @@ def exception_name(exception: Value) -> Value:
 
 def exception_type(exception: Value) -> Value:
     return exception[0].argument_type
+
+
+def exception_with_details(exception: Value, details: Value) -> Value:
+    return exception[0], details
 
 
 def unsafe_exception_argument(exception: Value) -> Value:
