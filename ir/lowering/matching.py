@@ -53,7 +53,7 @@ class Leaf:
 
 
 class Matcher:
-    """Compiles one match. Create it before lowering the subject, so that its joins are declared
+    """Compiles one match. Create it before lowering the subject, so that its rules' joins come
     first: between the subject and the switch they would keep a jump from going straight to an arm.
     """
 
@@ -80,8 +80,11 @@ class Matcher:
             rows.append(row)
             self.leaves.append([])
         self.budget = 32 + 4 * len(rows)
+        body, start = self.builder.body, len(self.builder.body.statements)
         self._match(rows[::-1], self.failure)
-        joins: list[Statement] = [Joins([self.failure], False)] if self.fails else []
+        if self.fails:  # It reports the subjects, so they must be in its scope.
+            body.statements.insert(start, Joins([self.failure], False))
+        joins: list[Statement] = []
         leaves = [self._share(leaves, joins) for leaves in self.leaves]
         for place in places:
             place.release()

@@ -19,6 +19,9 @@ CASES = {
     "fun f n = let val ([a], _) = ([n, n + 1], 0w1) in a end; val _ = f 1": (
         "Bind\nunmatched value: ([1, 2], 0wx1)"
     ),
+    """val pick = ref (fn n => (n + 1, n))
+       fun f n = case !pick n of (0, 1) => 0 | (1, 0) => 1
+       val _ = f 0 + f 4""": "Match\nunmatched value: (5, 4)",
     "val _ = raise Match": "Match",
     "val _ = raise Subscript": "Subscript",
     "val _ = Array.sub (Array.array (3, 0), 3)": "Subscript\nindex 3, length 3",
