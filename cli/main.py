@@ -17,6 +17,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
 
+_SHOWING_PROGRESS = ("run", "check", "build", "heap", "repl")
+
 
 def main() -> NoReturn:
     undo_locale_coercion()
@@ -74,6 +76,10 @@ def _dispatch(words: list[str]) -> int:
     command = options.command
     if command not in ("repl", "step", "bench") and options.settings.backend != "reference":
         gc.disable()  # One sweep over the compiler's trees takes as long as making them did.
+    if command in _SHOWING_PROGRESS and os.isatty(2) and os.environ.get("TERM") != "dumb":
+        from gvm.compile import progress
+
+        progress.is_wanted = not options.compiling.allows_tools  # Those write there too.
     if command == "run" and options.settings.backend in TARGET_MODULES:
         from gvm.cli.build import build_and_run
 

@@ -22,11 +22,12 @@ def build(
     `tell` is given each warning, and news of a long build. Raises StaticError, BuildFailure or
     OutputError.
     """
-    from gvm.compile import large_stack, outputs, pipeline
+    from gvm.compile import large_stack, outputs, pipeline, progress
     from gvm.frontend.diagnostics import error
 
     def work(draft: str) -> tuple[list[str], Inputs, str | None]:
         program = pipeline.ClosedProgram(request)
+        progress.end()  # From here on, `tell` has the terminal.
         for warning in program.warnings:
             tell(warning)
         outputs.check(output, [*program.inputs.files, *settings.libraries])

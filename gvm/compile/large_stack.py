@@ -11,6 +11,7 @@ import gc
 import resource
 import sys
 
+from gvm.compile import progress
 from gvm.frontend import huge_pages, interrupts, stack_guard
 
 TYPE_CHECKING = False
@@ -69,9 +70,12 @@ def call(work: Callable[[], Result], may_abandon: bool = False) -> Result:
     done.acquire()
     with _one_at_a_time:
         interrupts.is_requested = False
+        progress.begin()
         try:
             if not _start(attempt):
                 errors.append(MemoryError())
+            elif progress.is_wanted:
+                progress.show_until(done)
             elif not done.acquire(timeout=getattr(patience, "seconds", None) or -1):
                 raise OutOfTime
         except BaseException:  # The thread may be at any stage, or not exist.
