@@ -8,6 +8,7 @@ from gvm.compile import large_stack
 from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import Diagnostic, StaticError
 from gvm.frontend.source import Span
+from gvm.program import Request
 
 
 def check(options: Options) -> int:
@@ -17,7 +18,7 @@ def check(options: Options) -> int:
         Deadline(options.timeout)
     request = options.request()
     try:
-        diagnostics, status = large_stack.call(lambda: FrontEnd().check(request).diagnostics), 0
+        diagnostics, status = large_stack.call(lambda: _warnings(request, options.use_cache)), 0
     except StaticError as error:
         if not options.json:
             raise
@@ -32,6 +33,14 @@ def check(options: Options) -> int:
         for warning in diagnostics:
             terminal.report(warning.render())
     return status
+
+
+def _warnings(request: Request, use_cache: bool) -> list[Diagnostic]:
+    if use_cache and request.may_have_units():
+        from gvm.compile.units import driver
+
+        return driver.check(request)
+    return FrontEnd().check(request).diagnostics
 
 
 def _as_json(diagnostic: Diagnostic) -> dict[str, object]:

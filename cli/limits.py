@@ -68,7 +68,7 @@ class LimitedRunner(ImageRunner):
         self._guard: Guard | None = None
         sandbox = options.compiling.sandbox
         # What is cached was compiled with more rights, perhaps.
-        program = compiled(options.request(), options.use_cache and sandbox is None)
+        program = compiled(options.request(), options.use_cache and sandbox is None, in_units=True)
         for warning in program.warnings:
             terminal.report(warning)
         super().__init__(program, options.settings)

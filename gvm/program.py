@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from typing import Any
 
+    from gvm.compile.units.images import UnitImage
     from gvm.frontend.lexing.gpu import GpuLexer
     from gvm.sandbox.policy import Sandbox
 
@@ -68,6 +69,23 @@ class Request:
         self.is_library = False  # Then the members of the structure `Export` are wanted.
         self.is_profiled = False  # Then every op says where it was written.
 
+    def may_have_units(self) -> bool:
+        """Could it be a program of many files, of the kind that is compiled file by file?"""
+        options = self.options
+        if options.default_types or options.traced or options.sandbox or self.lexer:
+            return False
+        first = self.files[0] if self.files else None
+        if not (isinstance(first, str) and os.path.isfile(first)):
+            return False
+        if len(self.files) > 1 or first.lower().endswith((".cm", ".mlb")):
+            return True
+        try:
+            with open(first, "rb") as file:
+                text = file.read()
+        except OSError:
+            return False
+        return b'use "' in text or b'use"' in text or b"use (" in text or b"CM." in text
+
 
 # What the compiler may ask of its surroundings, besides the content of a file.
 _QUESTIONS: dict[str, Callable[[str], Any]] = {
@@ -123,10 +141,12 @@ class Inputs:
 class CompiledProgram:
     """A whole program's bytecode."""
 
-    __slots__ = ("entry", "images", "inputs", "warnings")
+    __slots__ = ("entry", "images", "inputs", "new_warnings", "units", "warnings")
 
     def __init__(self, images: tuple[bytes, bytes], warnings: list[str], inputs: Inputs) -> None:
         self.images = images  # The program, and the unit that runs its atExit actions.
         self.warnings = warnings
+        self.new_warnings = warnings  # Those about the files that have just been compiled.
         self.inputs = inputs
         self.entry: str | None = None  # Where it is cached.
+        self.units: list[UnitImage] = []  # If it was compiled in units. These run first.

@@ -131,6 +131,10 @@ class Compiler:
             self.optimiser.library.added.update(exports)
             self.added = len(declarations)
 
+    def uses_control(self) -> bool:
+        """Does any unit so far capture a continuation, or need its code to poll?"""
+        return self.captures != NEVER or len(self.polling) > 0
+
     def make_frames(self, units: list[Program]) -> None:
         """For a back end that cannot capture its own stack. They are all of a whole program."""
         if self.captures != NEVER:

@@ -71,7 +71,7 @@ def encode_library(
 class Encoder:
     __slots__ = ("numbers", "places")
 
-    def __init__(self, places: dict[Var, tuple[int, int]]) -> None:
+    def __init__(self, places: dict[Var, Any]) -> None:
         self.places = places
         self.numbers: dict[object, int] = {}
 
@@ -162,7 +162,7 @@ class Library:
         # The statements that lead to a continuation which may be entered twice.
         self.reentering: set[int] = set(reentering)
         self.tops: dict[int, TopLevel] = {}
-        self.variables: dict[tuple[int, int], Var] = {}
+        self.variables: dict[Any, Var] = {}
         # Of the statement that is being read.
         self.locals: dict[int, Var] = {}
         self.joins: dict[int, Join] = {}
@@ -174,8 +174,16 @@ class Library:
         atom = self.added.get(serial)
         return self._atom(self.table[serial]) if atom is None else atom
 
+    def variable(self, place: tuple[int, int]) -> Var:
+        var = self._atom(place)
+        assert isinstance(var, Var)
+        return var
+
     def load(self, top: TopLevel) -> None:
-        is_ready, code = marshal.loads(self.data[self.starts[top.order] :])
+        self.define(top, marshal.loads(self.data[self.starts[top.order] :]))
+
+    def define(self, top: TopLevel, encoded: Any) -> None:
+        is_ready, code = encoded
         self.locals, self.joins = {}, {}
         top.statement = self._statement(code)
         top.state = READY if is_ready else LOWERED

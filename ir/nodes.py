@@ -196,6 +196,8 @@ class Function:
         "continuation",
         "group",
         "is_cold",
+        "is_copied",
+        "is_exported",
         "is_functor",
         "is_pending",
         "is_recursive",
@@ -224,6 +226,8 @@ class Function:
         self.body = body
         self.symbol: int = -1  # Names its code across the units of a session.
         self.is_cold: bool = False  # Its callers seldom call it, and should pay only when they do.
+        self.is_copied: bool = False  # Then a separately compiled caller depends on its body.
+        self.is_exported: bool = False  # Separately compiled units call it.
         self.is_functor: bool = False
         self.is_thunk: bool = False  # It only holds the right-hand side of a structure-level `val`.
         self.origin: Site | None = None  # As for a Let.

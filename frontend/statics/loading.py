@@ -46,18 +46,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+# The kinds of shared object, besides the bindings of each namespace.
+_NAME = -1
+_BINDINGS = -2
+
 
 class SavedBasis:
     """`privileged` also has the modules whose names end in `_`, and the primitives' types."""
 
-    __slots__ = ("counters", "privileged", "public")
+    __slots__ = ("counters", "places", "privileged", "public", "reader")
 
     def __init__(self, data: memoryview) -> None:
         counters, index, starts = marshal.loads(data)
         reader = _Reader(starts, data)
+        self.reader: _Reader = reader
         self.counters: tuple[int, int] = counters
+        # What `shared` takes, for each top-level binding, structure and type name read so far.
+        self.places: dict[object, tuple[int, int]] = reader.places
         self.public: Environment = Environment([_SavedLayer(reader, index, False)])
         self.privileged: Environment = Environment([_SavedLayer(reader, index, True)])
+
+    def shared(self, kind: int, number: int) -> object:
+        if kind == _NAME:
+            return self.reader._name(number)
+        if kind == _BINDINGS:
+            return self.reader._bindings(number)
+        return self.reader.binding(kind, number)
 
 
 class _SavedLayer(Layer):
@@ -85,12 +99,13 @@ class _SavedLayer(Layer):
 
 
 class _Reader:
-    __slots__ = ("data", "loaded", "starts")
+    __slots__ = ("data", "loaded", "places", "starts")
 
     def __init__(self, starts: list[int], data: memoryview) -> None:
         self.starts = starts  # Of each entry, counted back from the end of the data.
         self.data = data
         self.loaded: dict[int, Any] = {}
+        self.places: dict[object, tuple[int, int]] = {}
 
     def _entry(self, number: int) -> Any:
         return marshal.loads(self.data[self.starts[number] :])
@@ -111,6 +126,7 @@ class _Reader:
                 parameter, result = self._signature(entry[0]), self._signature(entry[1])
                 binding = Functor(parameter, result, _access(entry[2]), entry[3])
             self.loaded[number] = binding
+            self.places[binding] = (namespace, number)
         return binding
 
     def _signature(self, entry: Any) -> Signature:
@@ -121,6 +137,7 @@ class _Reader:
         if bindings is None:
             level, values, types, structures = self._entry(number)
             bindings = self.loaded[number] = Bindings(level)
+            self.places[bindings] = (_BINDINGS, number)
             variables: dict[int, Type] = {}
             for name, entry in values.items():
                 bindings.values[name] = self._value(entry, variables)
@@ -177,6 +194,7 @@ class _Reader:
         if head is None:
             name, arity, equality, level, parameters, cases = self._entry(number)
             head = self.loaded[number] = BasisName(name, arity, equality, level, None)
+            self.places[head] = (_NAME, number)
             variables: dict[int, Type] = {}
             head.parameters = [self._type(parameter, variables) for parameter in parameters]
             for name, case in cases.items():

@@ -57,9 +57,14 @@ _CONSTANT = 4
 _DECLARE = 5
 
 
-def parse(source: Source, fixities: dict[str, int], privileged: bool = False) -> ast.Program:
+def parse(
+    source: Source,
+    fixities: dict[str, int],
+    privileged: bool = False,
+    is_successor: bool | None = None,
+) -> ast.Program:
     checkpoint()
-    parser = Parser(source, fixities, privileged)
+    parser = Parser(source, fixities, privileged, is_successor)
     groups = []
     while not parser.finished():
         group = parser.next_group()

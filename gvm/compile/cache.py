@@ -19,6 +19,7 @@ _DIGEST_BYTES = 24
 FOLDERS = 64
 MAX_FOLDER_ENTRIES = 64
 MAX_FOLDER_BYTES = 4 << 20
+MACHINE_CODE_SUFFIX = "-jit"
 
 
 def folder() -> str:
@@ -51,49 +52,107 @@ def entry_path(request: Request, variant: str = "") -> str | None:
     return os.path.join(folder(), f"{key[0] % FOLDERS:02}", key.hex())
 
 
-def load(path: str, request: Request) -> CompiledProgram | None:
+def load(path: str, request: Request, accepts_units: bool = False) -> CompiledProgram | None:
     """The entry, if it is whole and still valid. Its warnings come only with `--warnings=all`."""
+    payload = read_checked(path)
+    if payload is None:
+        return None
+    inputs = Inputs()
+    images, warnings, digests, units, *rest = marshal.loads(payload)
+    inputs.texts, inputs.observations, inputs.imports = rest
+    if units and not accepts_units:
+        return None
     try:
-        with open(path, "rb") as file:
-            checksum, payload = file.read(_DIGEST_BYTES), file.read()
-        if checksum != _checksum(path, payload):
-            return None
-        inputs = Inputs()
-        images, warnings, digests, *rest = marshal.loads(payload)
-        inputs.texts, inputs.observations, inputs.imports = rest
-        inputs.files = {name: _read_regular_file(name) for name in digests}
+        for name, expected in digests.items():
+            inputs.files[name] = _read_regular_file(name)
+            if _digest(inputs.files[name]) != expected:
+                return None
     except OSError:
         return None
-    is_edited = any(_digest(data) != digests[name] for name, data in inputs.files.items())
-    if is_edited or not inputs.observations_hold():
+    if not inputs.observations_hold():
         return None
+    program = CompiledProgram(images, warnings if request.options.warnings == "all" else [], inputs)
+    if units and not _load_units(program, units):
+        return None
+    _touch(path)
+    return program
+
+
+def _load_units(program: CompiledProgram, units: list[tuple[str, str]]) -> bool:
+    from gvm.compile.units.images import UnitImage
+
+    place = folder()
+    for name, blob in units:
+        path = os.path.join(place, blob)
+        if (data := read_blob(path)) is None:
+            return False
+        program.units.append(UnitImage(name, path, data))
+    _touch(os.path.dirname(path))
+    return True
+
+
+def _touch(path: str) -> None:
     try:
         os.utime(path)
     except OSError:
         pass
-    return CompiledProgram(images, warnings if request.options.warnings == "all" else [], inputs)
+
+
+def read_checked(path: str) -> bytes | None:
+    """What `write_checked` wrote there, unless it is damaged."""
+    try:
+        with open(path, "rb") as file:
+            checksum, payload = file.read(_DIGEST_BYTES), file.read()
+    except OSError:
+        return None
+    return payload if checksum == _checksum(path, payload) else None
+
+
+def write_checked(path: str, payload: bytes) -> None:
+    from gvm.compile import outputs
+
+    try:
+        outputs.write(path, _checksum(path, payload) + payload)
+    except outputs.OutputError:
+        pass
+
+
+def blob_name(data: bytes) -> str:
+    return _digest(data).hex()
+
+
+def read_blob(path: str) -> bytes | None:
+    """A file that is named by `blob_name`, unless it is damaged."""
+    try:
+        with open(path, "rb", buffering=0) as file:
+            data = file.read()
+    except OSError:
+        return None
+    return data if blob_name(data) == os.path.basename(path) else None
 
 
 class MachineCode:
-    """What the JIT has made of an entry's image. It lies beside the entry."""
+    """What the JIT has made of an image. It lies beside the image's entry, or else its blob."""
 
-    def __init__(self, entry: str, image: bytes) -> None:
-        self._entry, self._path, self._image = entry, f"{entry}-jit", image
+    def __init__(self, entry: str, image: bytes | None) -> None:
+        """A blob's name stands for its `image`."""
+        self._entry, self._path, self._image = entry, entry + MACHINE_CODE_SUFFIX, image
 
     def load(self) -> bytes | None:
-        try:
-            with open(self._path, "rb") as file:
-                checksum, payload = file.read(_DIGEST_BYTES), file.read()
-            os.utime(self._path)
-        except OSError:
+        payload = read_checked(self._path)
+        if payload is None or not payload.startswith(owner := self._owner()):
             return None
-        return payload if checksum == self._checksum(payload) else None
+        _touch(self._path)
+        return payload[len(owner) :]
 
     def save(self, data: bytes) -> None:
-        _write(self._path, self._checksum(data) + data, self._entry)
+        if self._image is None:
+            write_checked(self._path, data)
+        else:
+            _write(self._path, self._owner() + data, self._entry)
 
-    def _checksum(self, payload: bytes) -> bytes:
-        return _checksum(self._path, _digest(self._image) + payload)
+    def _owner(self) -> bytes:
+        return b"" if self._image is None else _digest(self._image)
 
 
 def touch_companion(path: str) -> bytes | None:
@@ -123,20 +182,21 @@ def save(path: str, program: CompiledProgram, companion: str = "") -> None:
     if companion:
         program.images = (touch_companion(companion) or b"", b"")
     digests = {name: _digest(data) for name, data in inputs.files.items()}
+    place = folder() + os.sep
+    units = [(unit.name, unit.path.removeprefix(place)) for unit in program.units]
     rest = (inputs.texts, inputs.observations, inputs.imports)
-    payload = marshal.dumps((program.images, program.warnings, digests, *rest))
-    _write(path, _checksum(path, payload) + payload, companion)
+    _write(
+        path, marshal.dumps((program.images, program.warnings, digests, units, *rest)), companion
+    )
 
 
-def _write(path: str, data: bytes, spared: str) -> None:
-    from gvm.compile import outputs
-
+def _write(path: str, payload: bytes, spared: str) -> None:
     try:
         make_folder(path)
-        _make_room(os.path.dirname(path), len(data), spared)
-        outputs.write(path, data)
-    except (OSError, outputs.OutputError):
-        pass
+        _make_room(os.path.dirname(path), _DIGEST_BYTES + len(payload), spared)
+    except OSError:
+        return
+    write_checked(path, payload)
 
 
 def _make_room(place: str, size: int, spared: str) -> None:

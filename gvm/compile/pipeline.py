@@ -155,9 +155,7 @@ class FrontEnd:
             environment, basis = environment.extend(helpers), basis.extend(helpers)
             for program in programs(steps, set()):
                 checked.traced |= tracing.add_traces(program, request.options.traced)
-        checked.add(elaborate_steps(steps, self._elaborator, environment, basis, self.libraries))
-        groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
-        checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
+        self._add_files(checked, environment, basis)
         if request.expression is not None:
             inputs.texts[EXPRESSION_NAME] = request.expression
             source = Source(EXPRESSION_NAME, request.expression, loader.files.lexer)
@@ -170,6 +168,12 @@ class FrontEnd:
                 checked.add(unit, visible=False)
         checked.apply_warning_mode(request.options.warnings)
         return checked
+
+    def _add_files(self, checked: Checked, environment: Environment, basis: Environment) -> None:
+        steps = checked.steps
+        checked.add(elaborate_steps(steps, self._elaborator, environment, basis, self.libraries))
+        groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
+        checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
 
     def elaborate(self, program: ast.Program) -> Unit:
         return self._elaborator.elaborate(self.environment, program)
@@ -192,8 +196,11 @@ class FrontEnd:
         checked.result = unit.variable("it")
         return checked
 
+    def _loader(self, request: Request) -> Loader:
+        return Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
+
     def _load(self, request: Request) -> tuple[Loader, list[Step]]:
-        loader = Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
+        loader = self._loader(request)
         loader.basis_environment = self._basis.public
         if request.options.sandbox is not None:
             from gvm.sandbox.sources import SandboxedFiles
@@ -262,10 +269,12 @@ class BackEnd:
 class ClosedProgram:
     """A whole program as units of closed IR that share their symbols, for any back end."""
 
-    def __init__(self, request: Request, is_interpreted: bool = False) -> None:
+    def __init__(
+        self, request: Request, is_interpreted: bool = False, front: FrontEnd | None = None
+    ) -> None:
         from gvm.ir.compiler import Compiler
 
-        self._front = FrontEnd()
+        self._front = front or FrontEnd()
         self._compiler = Compiler(basis_image.library())
         self._compiler.optimiser.is_profiled = request.is_profiled
         self._compiler.lowering.is_interpreted = is_interpreted
@@ -305,6 +314,10 @@ class ClosedProgram:
         program.result = unit.result
         return exports
 
+    @property
+    def uses_control(self) -> bool:
+        return self._compiler.uses_control()
+
     def make_frames(self) -> None:
         self._compiler.make_frames([self.main, self.exit_actions])
 
@@ -324,11 +337,16 @@ class ClosedProgram:
 
 
 def compile_program(request: Request, names_roots: bool = False) -> CompiledProgram:
+    return emit_program(ClosedProgram(request, True), names_roots, request.is_profiled)
+
+
+def emit_program(
+    program: ClosedProgram, names_roots: bool = False, is_profiled: bool = False
+) -> CompiledProgram:
     from gvm.vm.emit.emitter import emit
 
-    program = ClosedProgram(request, is_interpreted=True)
     units = [program.main, program.exit_actions]
-    main, exit_actions = emit(units, False, names_roots, request.is_profiled)
+    main, exit_actions = emit(units, False, names_roots, is_profiled)
     return CompiledProgram((main, exit_actions), program.warnings, program.inputs)
 
 

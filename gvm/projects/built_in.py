@@ -16,6 +16,7 @@ from gvm.frontend.source import Source
 from gvm.frontend.statics.bindings import Binding, Bindings
 from gvm.frontend.statics.deferred import deferred_environment
 from gvm.frontend.statics.environment import Environment, environment_of
+from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
 from gvm.projects.libraries import FOLDER
 from gvm.projects.steps import MODULE_KINDS
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.statics.loading import SavedBasis
-    from gvm.frontend.syntax import ast
 
     Name = tuple[int, str]  # A namespace, and a name in it.
 
@@ -57,14 +57,8 @@ LIBRARIES = (
 # types must count as older than all of the program's, however late they are made.
 _RESERVED = 1 << 20
 
-
-class _Module:
-    """It is bound by the declaration at `position` in the source `path` of `library`."""
-
-    def __init__(self, library: str, path: str, position: int) -> None:
-        self.library = library
-        self.path = path
-        self.position = position
+# The library, the source and the position there of the declaration that binds a module.
+Module = tuple[str, str, int]
 
 
 class _Contents:
@@ -72,7 +66,7 @@ class _Contents:
 
     def __init__(self, library: str) -> None:
         self.imports: list[str] = []
-        self.modules: dict[Name, _Module] = {}
+        self.modules: dict[Name, Module] = {}
         lines = [line.strip() for line in _read(library).decode().splitlines()]
         for number, line in enumerate(lines):
             path = os.path.normpath(os.path.join(os.path.dirname(library), line))
@@ -88,7 +82,7 @@ class _Contents:
         heads = [line for line in _read(path).decode().splitlines() if line.startswith(starts)]
         for position, head in enumerate(heads):
             kind, name = head.split()[:2]
-            self.modules[MODULE_KINDS[kind], name] = _Module(library, path, position)
+            self.modules[MODULE_KINDS[kind], name] = (library, path, position)
 
 
 _known_contents: dict[str, _Contents] = {}
@@ -139,8 +133,9 @@ class BuiltInLibraries:
         self._basis = basis.privileged
         self._fixities = fixities
         self._elaborator = Elaborator(basis.counters)
+        self._sources: dict[str, Source] = {}
         self._parsed: dict[str, list[ast.Declaration]] = {}
-        self._elaborated: dict[_Module, Environment] = {}
+        self._elaborated: dict[Module, Environment] = {}
 
     def elaborated(self) -> list[Environment]:
         """What each module that has been named so far binds, in the order of their elaboration."""
@@ -150,41 +145,59 @@ class BuiltInLibraries:
         def find(namespace: int, name: str) -> Binding | None:
             if namespace not in MODULE_KINDS.values() or name.endswith("_"):
                 return None
-            return self._find(libraries, (namespace, name), ())
+            return self._find(libraries, (namespace, name))
 
         def names(namespace: int) -> list[str]:
             return [name for library in libraries for name in public_names(library, namespace)]
 
         return self.adapt(deferred_environment(find, names))
 
-    def _find(
-        self, libraries: tuple[str, ...], name: Name, users: tuple[_Module, ...]
-    ) -> Binding | None:
-        """`users` are waiting for it. They are passed over, as in `structure JSON = JSON`."""
-        for library in libraries:
-            module = _contents(library).modules.get(name)
-            if module is not None and module not in users:
-                if module not in self._elaborated:
-                    self._elaborate(module, users)
-                return self._elaborated[module].find(*name)
-        return None
+    def _find(self, libraries: tuple[str, ...], name: Name) -> Binding | None:
+        module = _module_for(libraries, name, ())
+        return None if module is None else self._bound_by(module, ()).find(*name)
 
-    def _elaborate(self, module: _Module, users: tuple[_Module, ...]) -> None:
-        from gvm.frontend.syntax.ast import Program
+    def _bound_by(self, module: Module, users: tuple[Module, ...]) -> Environment:
+        if module not in self._elaborated:
+            needed = Bindings(0)
+            for (namespace, name), other in self._needs(module, users):
+                found = self._bound_by(other, (*users, module)).find(namespace, name)
+                needed.tables[namespace][name] = found
+            context = self._basis.extend(environment_of(needed))
+            self._elaborated[module] = self._elaborate(module, context)
+        return self._elaborated[module]
+
+    def _needs(self, module: Module, users: tuple[Module, ...]) -> list[tuple[Name, Module]]:
         from gvm.frontend.syntax.references import References
 
-        if module.path not in self._parsed:
-            source = Source(SOURCE_PREFIX + module.path, _read(module.path))
-            groups = parse(source, self._fixities, privileged=True).groups
-            self._parsed[module.path] = [each for group in groups for each in group]
-        declaration = self._parsed[module.path][module.position]
-        references, needed = References([declaration]), Bindings(0)
-        visible = (module.library, *_contents(module.library).imports)
-        for kind, name in references.free | references.doubtful:
-            if found := self._find(visible, (MODULE_KINDS[kind], name), (*users, module)):
-                needed.tables[MODULE_KINDS[kind]][name] = found
-        context = self._basis.extend(environment_of(needed))
-        unit = self._elaborator.elaborate(context, Program([[declaration]], {}))
+        references = References(self._program(module).groups[0])
+        visible = (module[0], *_contents(module[0]).imports)
+        names = [(MODULE_KINDS[kind], name) for kind, name in references.free | references.doubtful]
+        found = [(name, _module_for(visible, name, (*users, module))) for name in names]
+        return [(name, other) for name, other in found if other is not None]
+
+    def _elaborate(self, module: Module, context: Environment) -> Environment:
+        unit = self._elaborator.elaborate(context, self._program(module))
         self.declarations += unit.declarations
         self.warnings += unit.warnings
-        self._elaborated[module] = unit.environment
+        return unit.environment
+
+    def _program(self, module: Module) -> ast.Program:
+        _, path, position = module
+        if path not in self._parsed:
+            groups = parse(self._source(path), self._fixities, privileged=True).groups
+            self._parsed[path] = [each for group in groups for each in group]
+        return ast.Program([[self._parsed[path][position]]], {})
+
+    def _source(self, path: str) -> Source:
+        if path not in self._sources:
+            self._sources[path] = Source(SOURCE_PREFIX + path, _read(path))
+        return self._sources[path]
+
+
+def _module_for(libraries: tuple[str, ...], name: Name, users: tuple[Module, ...]) -> Module | None:
+    """`users` are waiting for it. They are passed over, as in `structure JSON = JSON`."""
+    for library in libraries:
+        module = _contents(library).modules.get(name)
+        if module is not None and module not in users:
+            return module
+    return None

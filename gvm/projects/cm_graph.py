@@ -12,7 +12,7 @@ from gvm.frontend.diagnostics import Label, StaticError, error, quoted
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax.references import ModuleName
 from gvm.projects.context import Context
-from gvm.projects.steps import Bundle, Code, Local, Rename, Step, Unparsed
+from gvm.projects.steps import Bundle, Local, Rename, Step, Unparsed
 
 INNER_BASIS_STRUCTURES = ("FileSys", "IO", "Math", "Path", "Process", "StreamIO")
 _DECLARATION = re.compile(rb"\b(structure|signature|functor)\s+([\w']+)")
@@ -45,9 +45,9 @@ class SourceNode(Node):
         self.parse(context.basis.fixities)
 
     def parse(self, fixities: dict[str, int]) -> None:
-        parsed = self._context.parse(self.source, fixities)
-        self.program, self.failure = parsed.program, parsed.failure
-        self.references = parsed.references()
+        self.parsed = self._context.parse(self.source, fixities)
+        self.failure = self.parsed.failure
+        self.references = self.parsed.references()
 
     def prepare(self) -> None:
         if self.bundle.steps:
@@ -56,15 +56,13 @@ class SourceNode(Node):
         for needed in self.needs():
             if isinstance(needed, SourceNode) and needed.siblings is self.siblings:
                 inherited |= needed._passed_on
-        self._passed_on = inherited | self.program.fixities
+        self._passed_on = inherited | self.parsed.fixities
         if any(name.encode() in self.source.data for name in inherited):
             parsed = self._context.parse(self.source, self._context.basis.fixities | inherited)
             # If that fails, it uses a name as nonfix, as it may in SML/NJ, where none is inherited.
             if parsed.failure is None:
-                self.program = parsed.program
-        code: Step = Code(self.program, {})
-        if self.failure is not None:
-            code = Unparsed(self.failure, self.program)
+                self.parsed = parsed
+        code = Unparsed(self.failure, self.parsed.program) if self.failure else self.parsed.code()
         self.bundle.steps.append(Local([*self.whole_imports, *selections(self.imports)], [code]))
 
 
@@ -80,7 +78,7 @@ def parse_with_shared_fixities(sources: list[SourceNode], fixities: dict[str, in
     """Some sources may parse only with the fixities that others declare."""
     known = fixities
     while failed := [node for node in sources if node.failure is not None]:
-        declared = {name: f for node in sources for name, f in node.program.fixities.items()}
+        declared = {name: f for node in sources for name, f in node.parsed.fixities.items()}
         if fixities | declared == known:
             return
         known = fixities | declared
@@ -98,7 +96,7 @@ def declarations(sources: list[SourceNode]) -> dict[ModuleName, SourceNode]:
                 raise error(span, message, [Label(first, "the other declaration")])
     # For a source that does not parse, a guess keeps its users from reporting unbound names.
     for node in sources:
-        is_guessed = node.failure is not None and not node.program.groups
+        is_guessed = node.failure is not None and not node.parsed.program.groups
         for match in _DECLARATION.finditer(node.source.data) if is_guessed else ():
             name = (match[1].decode(), match[2].decode())
             if owners.setdefault(name, node) is node:

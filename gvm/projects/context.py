@@ -8,7 +8,7 @@ from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse
 from gvm.projects.files import Files
 from gvm.projects.generated import GeneratedSources
-from gvm.projects.steps import BasisLibrary, Bundle
+from gvm.projects.steps import BasisLibrary, Bundle, Code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +22,17 @@ class Parsed:
     """A whole source. After a `failure`, its `program` is empty, or else repaired for an editor."""
 
     def __init__(self, program: ast.Program, failure: StaticError | None) -> None:
-        self.program = program
+        self._program = program
+        self.fixities = program.fixities
         self.failure = failure
         self._references: References | None = None
+
+    @property
+    def program(self) -> ast.Program:
+        return self._program
+
+    def code(self) -> Code:
+        return Code(self._program, {})
 
     def references(self) -> References:
         from gvm.frontend.syntax.references import References

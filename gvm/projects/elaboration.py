@@ -44,13 +44,7 @@ def elaborate_steps(
     basis: Environment,
     libraries: BuiltInLibraries | None = None,
 ) -> Unit:
-    project = StepElaborator(elaborator, basis, libraries)
-    bound = project.sequence(steps, environment)
-    if project.failures:
-        first, *others = project.failures
-        first.further += [each for failure in others for each in failure.diagnostics()]
-        raise first
-    return Unit(project.declarations, bound, project.warnings)
+    return StepElaborator(elaborator, basis, libraries).whole(steps, environment)
 
 
 class StepElaborator:
@@ -67,6 +61,14 @@ class StepElaborator:
         self._libraries = libraries
         self._bundles: dict[Bundle, Environment] = {}
         self._foreign = set(_FOREIGN_STRUCTURES)
+
+    def whole(self, steps: list[Step], environment: Environment) -> Unit:
+        bound = self.sequence(steps, environment)
+        if self.failures:
+            first, *others = self.failures
+            first.further += [each for failure in others for each in failure.diagnostics()]
+            raise first
+        return Unit(self.declarations, bound, self.warnings)
 
     def sequence(self, steps: list[Step], environment: Environment) -> Environment:
         bound = EMPTY
@@ -121,7 +123,7 @@ class StepElaborator:
         return _incomplete()
 
     def _code(self, code: Code, environment: Environment) -> Environment:
-        unit = self._elaborator.attempt(environment, code.program, code.annotations)
+        unit = self._attempt(code, environment)
         if unit.failure is not None:
             self.failures.append(unit.failure)
         self.declarations += unit.declarations
@@ -132,6 +134,9 @@ class StepElaborator:
             elif policy != "ignore":
                 self.warnings.append(warning)
         return unit.environment if unit.is_complete else _incomplete()
+
+    def _attempt(self, code: Code, environment: Environment) -> Unit:
+        return self._elaborator.attempt(environment, code.program, code.annotations)
 
 
 def _incomplete() -> Environment:

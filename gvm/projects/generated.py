@@ -47,13 +47,14 @@ class GeneratedSources:
             suffixes = (".sig", ".sml") if tool == "ml-yacc" else (".sml",)
             return Generated(tool, {each: files.read(path + each, asker) for each in suffixes})
         if (tool, path) not in self._made:
-            from gvm import generators
-
-            source = files.read(path, asker)
-            chosen = generators.choose_tool(tool, source)
-            sources = generators.generate(chosen, source, self._warnings.append)
-            self._made[tool, path] = Generated(chosen, sources)
+            self._made[tool, path] = self._run(tool, files.read(path, asker))
         return self._made[tool, path]
+
+    def _run(self, tool: str, source: Source) -> Generated:
+        from gvm import generators
+
+        chosen = generators.choose_tool(tool, source)
+        return Generated(chosen, generators.generate(chosen, source, self._warnings.append))
 
     def can_make(self, path: str) -> bool:
         """Is `path` a generator's output that is missing, beside that generator's input?"""

@@ -28,8 +28,12 @@ class Code(Step):
     """`annotations` holds the argument of each ML Basis annotation that applies, by its name."""
 
     def __init__(self, program: ast.Program, annotations: dict[str, str]) -> None:
-        self.program = program
+        self._program = program
         self.annotations = annotations
+
+    @property
+    def program(self) -> ast.Program:
+        return self._program
 
 
 class Unparsed(Step):

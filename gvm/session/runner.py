@@ -29,26 +29,39 @@ def prepare(
 
         runner = ReferenceRunner(request, settings)
     else:
-        runner = ImageRunner(compiled(request, use_cache), settings)
+        runner = ImageRunner(compiled(request, use_cache, in_units=True), settings)
     for warning in runner.warnings:
         warn(warning)
     return runner
 
 
 def compiled(
-    request: Request, use_cache: bool = True, names_roots: bool = False
+    request: Request, use_cache: bool = True, names_roots: bool = False, in_units: bool = False
 ) -> CompiledProgram:
-    """With `names_roots`, heap reports can name local variables."""
-    entry = cache.entry_path(request, "names" if names_roots else "") if use_cache else None
-    program = cache.load(entry, request) if entry else None
-    if program is None:
-        from gvm.compile import large_stack, pipeline
+    """With `names_roots`, heap reports can name local variables.
 
-        program = large_stack.call(lambda: pipeline.compile_program(request, names_roots))
+    With `in_units`, a large program is compiled file by file, and so has many images.
+    """
+    entry = cache.entry_path(request, "names" if names_roots else "") if use_cache else None
+    program = cache.load(entry, request, in_units) if entry else None
+    if program is None:
+        program = _compile(request, names_roots, in_units and entry is not None)
         if entry:
             cache.save(entry, program)
+        if request.options.warnings == "new":
+            program.warnings = program.new_warnings
     program.entry = entry
     return program
+
+
+def _compile(request: Request, names_roots: bool, in_units: bool) -> CompiledProgram:
+    from gvm.compile import large_stack, pipeline
+
+    if in_units and request.may_have_units():
+        from gvm.compile.units import driver
+
+        return large_stack.call(lambda: driver.compile_program(request))
+    return large_stack.call(lambda: pipeline.compile_program(request, names_roots))
 
 
 class ImageRunner(BaseSession):
@@ -60,16 +73,32 @@ class ImageRunner(BaseSession):
         self.machine = settings.open_machine()
         self.admit(program.inputs)
         self._main, self._exit_actions = program.images
-        self._code_cache = cache.MachineCode(program.entry, self._main) if program.entry else None
+        self._units = program.units
+        self._code_caches = {
+            id(unit.data): cache.MachineCode(unit.path, None) for unit in self._units
+        }
+        if program.entry:
+            self._code_caches[id(self._main)] = cache.MachineCode(program.entry, self._main)
 
     def run(self) -> Outcome:
-        return self.run_image(self._main)
+        write_error = 0
+        for image in [*[unit.data for unit in self._units if unit.code_bytes], self._main]:
+            outcome = self.run_image(image)
+            write_error = outcome.write_error = write_error or outcome.write_error
+            if outcome.kind != "finished":
+                break
+        return outcome
 
     def run_exit_actions(self) -> Outcome:
         return self.run_image(self._exit_actions)
 
     def run_image(self, image: bytes) -> Outcome:
-        return self.machine.run(image, self._code_cache if image is self._main else None)
+        outcome = self.machine.run(image, self._code_caches.get(id(image)))
+        if self._units and outcome.trace:
+            from gvm.compile.units.images import locate
+
+            locate(outcome.trace, self._units)
+        return outcome
 
     def close(self) -> None:
         self.machine.close()

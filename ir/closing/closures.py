@@ -63,10 +63,11 @@ _MAX_HOISTED = 24  # Reads moved in front of one loop.
 class Symbols:
     """What the units of a session have defined."""
 
-    __slots__ = ("closures", "codes", "count", "globals", "owned", "witness")
+    __slots__ = ("chosen", "closures", "codes", "count", "globals", "owned", "witness")
 
     def __init__(self) -> None:
         self.count: int = 0
+        self.chosen: dict[Var, int] = {}  # In advance, for what other images link to.
         self.codes: dict[Var, Code] = {}
         self.globals: dict[Var, int] = {}
         self.closures: set[int] = set()  # The globals that hold closures of top-level functions.
@@ -77,6 +78,9 @@ class Symbols:
     def fresh(self) -> int:
         self.count += 1
         return self.count - 1
+
+    def symbol_for(self, atom: Atom) -> int:
+        return self.chosen[atom] if isinstance(atom, Var) and atom in self.chosen else self.fresh()
 
     def forget_since(self, count: int) -> None:
         self.globals = {var: symbol for var, symbol in self.globals.items() if symbol < count}
@@ -181,7 +185,7 @@ class Converter:
             self.symbols.globals[let.var] = self._set_global(let.var, body)
 
     def _set_global(self, atom: Atom, body: Body) -> int:
-        let = append_let(body, SET_GLOBAL, [atom], self.symbols.fresh(), "")
+        let = append_let(body, SET_GLOBAL, [atom], self.symbols.symbol_for(atom), "")
         let.effect = WRITES
         return let.number
 
@@ -258,7 +262,7 @@ class Converter:
         )
         for function in group.functions:
             code = self.symbols.codes[function.var] = Code(
-                function, environment, self.symbols.fresh()
+                function, environment, self.symbols.symbol_for(function.var)
             )
             self.waiting.append(code)
         if environment.holder is not None:

@@ -87,7 +87,8 @@ class _Lowering:
     def function(self, function: Function) -> Routine:
         routine = self.routine = self._routine_for(function)
         self.module.routines.append(routine)
-        if self.module.is_open and function.var.top is not None and not routine.runs_once:
+        is_visible = self.module.is_open and function.var.top is not None and not routine.runs_once
+        if is_visible or function.is_exported:
             routine.entry = routine
         self.operands, self.catchers = {}, {}
         for index, param in enumerate(function.params):

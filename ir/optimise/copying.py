@@ -43,6 +43,7 @@ def specialise(function: Function, fixed: int, args: list[Atom], origin: Site | 
     If there are any, the function may use itself only in calls that pass those on unchanged.
     What has no origin of its own takes `origin`.
     """
+    function.is_copied = True
     copier = Copier(function.var, fixed, origin)
     copy = copier.declare(function)
     if fixed:

@@ -23,6 +23,11 @@ def is_function(atom: Atom) -> bool:
     return isinstance(atom, Var) and atom.function is not None
 
 
+def may_be_copied(function: Function) -> bool:
+    """Could any call of it be inlined or specialised?"""
+    return function.size <= _HIGHER_ORDER and (not function.is_recursive or function.static != 0)
+
+
 def _returns_closure(function: Function) -> bool:
     exit = function.body.exit
     return isinstance(exit, Jump) and exit.join is function.result and is_function(exit.args[0])
