@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 FILE ?= examples/hello.sml
 
-.PHONY: build run test lint clean
+.PHONY: build run test lint wheel clean
 
 # Set-up reports on standard error, so that `make run` prints only what the program does.
 build: $(VENV)/installed-dev
@@ -25,11 +25,19 @@ lint: $(VENV)/installed-lint
 	$(VENV)/bin/python -m gvm.buildglue tree
 	cd build/tree && mypy --config-file ../../pyproject.toml gvm setup.py
 
+# Repairing gives the wheel the oldest system's tag that its binaries allow.
+REPAIR = $(if $(filter Darwin,$(shell uname)),delocate-wheel,auditwheel repair)
+wheel: export PATH := $(abspath $(VENV))/bin:$(PATH)
+wheel: build $(VENV)/installed-wheel
+	rm -rf build/wheel
+	$(VENV)/bin/python -m build --quiet --wheel --no-isolation --outdir build/wheel
+	$(VENV)/bin/$(REPAIR) --wheel-dir dist build/wheel/*.whl
+
 clean:
 	rm -rf build dist *.egg-info
 
-$(VENV)/installed-lint: $(VENV)/installed-dev
-	$(VENV)/bin/python -m pip install --quiet -e '.[lint]'
+$(VENV)/installed-lint $(VENV)/installed-wheel: $(VENV)/installed-%: $(VENV)/installed-dev
+	$(VENV)/bin/python -m pip install --quiet -e '.[$*]'
 	@touch $@
 
 $(VENV)/installed-dev: pyproject.toml

@@ -18,6 +18,7 @@ from gvm.buildglue import checkout, files, store
 _COMPILER_FOLDERS = ("gvm", *(name for name in files.FOLDERS if name not in ("cli", "perf")))
 # How many earlier versions of a product are tried before it is made again.
 _VERSIONS_TRIED = 30
+_PLATFORM = f"{sys.platform}-{os.uname().machine}"
 
 # The files made, by their place in the package; and the sources read, other than by import.
 Made = tuple[dict[str, bytes], list[str]]
@@ -61,7 +62,8 @@ def _native_reporter() -> Made:
 def _identity() -> Made:
     sources = files.sources(*_COMPILER_FOLDERS)
     digests = [checkout.digest_source(str(files.ROOT / source)) for source in sources]
-    identity = hashlib.blake2b(b"".join(digests)).digest()
+    # The cache holds machine code, and unlike computers may share a home folder.
+    identity = hashlib.blake2b(b"".join([_PLATFORM.encode(), *digests])).digest()
     return {"built/identity": identity}, files.with_folders(sources)
 
 
@@ -138,7 +140,7 @@ def _restore(product: str, sources: checkout.Stamp) -> list[str]:
 
 
 def _store_prefix(product: str) -> str:
-    return f"{product}.{sys.implementation.cache_tag}"
+    return f"{product}.{sys.implementation.cache_tag}.{_PLATFORM}"
 
 
 def _install(outputs: dict[str, bytes]) -> None:

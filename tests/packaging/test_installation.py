@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 import pytest
 
@@ -38,9 +39,6 @@ def install_and_use(wheel, clone, tmp_path):
     call(*PIP, "--python", python, "install", "--no-deps", "--no-index", wheel, cwd=tmp_path)
     assert call(gvm, "run", "-e", "IntInf.pow (2, 70)", cwd=tmp_path) == f"{2**70}\n"
     assert call(gvm, "run", "--backend=c", "-e", "[6 * 7]", cwd=tmp_path) == "[42]\n"
-    report = call(gvm, "run", "-e", "1 + hd []", cwd=tmp_path, status=1)
-    assert "uncaught exception Empty" in report
-    assert " at <basis>/" in report
     where = "import gvm.ir.nodes as p, gvm.built as b; print(p.__file__, b.path('libgvm.a'))"
     parser, library = call(python, "-c", where, cwd=tmp_path).split()
     assert parser.endswith(".so")
@@ -53,6 +51,9 @@ def test_wheel_built_from_the_sdist(clone, tmp_path):
     call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=clone)
     [wheel] = tmp_path.glob("*.whl")
     install_and_use(wheel, clone, tmp_path)
+    [packages] = tmp_path.glob("venv/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("platlib"))
+    call(tmp_path / "venv/bin/python", ROOT / "tests/packaging/check_installed.py", cwd=tmp_path)
 
 
 def test_wheel_built_from_a_git_url(clone, tmp_path):
