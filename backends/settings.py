@@ -22,7 +22,7 @@ TARGET_MODULES = {
 }
 BACKENDS = ("vm", "reference", *TARGET_MODULES)
 JIT_MODES = ("auto", "eager", "off")
-_HAS_JIT = sys.platform == "linux" and os.uname().machine == "x86_64"
+_HAS_JIT = sys.platform == "linux" and os.uname().machine in ("x86_64", "aarch64")
 
 _UNITS = {"K": 1 << 10, "M": 1 << 20, "G": 1 << 30, "T": 1 << 40}
 MIN_SIZE = 1 << 10

@@ -15,7 +15,8 @@ from gvm.vm.opcodes import FALLS, OPCODES
 from support import COLLECTORS, COMMAND, ROOT, decode, gvm, run_sml
 
 pytestmark = pytest.mark.skipif(
-    (sys.platform, os.uname().machine) != ("linux", "x86_64"), reason="the JIT is for x86-64 Linux"
+    sys.platform != "linux" or os.uname().machine not in ("x86_64", "aarch64"),
+    reason="the JIT is for Linux on x86-64 and arm64",
 )
 
 PROGRAMS = sorted(

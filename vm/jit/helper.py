@@ -18,6 +18,8 @@ from gvm.vm.jit.bytecode import Bytecode
 from gvm.vm.jit.linking import link
 from gvm.vm.jit.translation import translate
 
+_BASELINE_PROCESSORS = {"x86_64": "x86-64", "aarch64": "generic"}
+
 
 def main() -> None:
     os.nice(5)
@@ -42,17 +44,19 @@ def _end_with_reader() -> None:
 
 
 def _target_machine() -> llvm.TargetMachine:
-    """For any x86-64 processor, so the cache need not know which this is."""
+    """For any processor of this architecture, so the cache need not know which this is."""
     llvm.set_option("gvm", "--disable-lsr")  # It spills more than it saves, beside the checks.
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple("x86_64-unknown-linux-gnu")
-    return target.create_target_machine(cpu="x86-64", opt=2, reloc="pic", codemodel="small")
+    architecture = os.uname().machine
+    target = llvm.Target.from_triple(f"{architecture}-unknown-linux-gnu")
+    processor = _BASELINE_PROCESSORS[architecture]
+    return target.create_target_machine(cpu=processor, opt=2, reloc="pic", codemodel="small")
 
 
 def _object_code(text: str, machine: llvm.TargetMachine) -> bytes:
     module = llvm.parse_assembly(text)
-    module.data_layout = str(machine.target_data)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
     # The optimiser has done the rest already, and more passes measured no faster.
     passes = llvm.create_new_module_pass_manager()

@@ -1,4 +1,4 @@
-"""Makes an x86-64 ELF object into one piece of code that runs at any address.
+"""Makes an x86-64 or arm64 ELF object into one piece of code that runs at the start of any page.
 
 Its only undefined symbol is the table of links, which whoever loads it puts just after it.
 """
@@ -12,11 +12,17 @@ _SECTION = Struct("<IIQQQQIIQQ")
 _SYMBOL = Struct("<IBBHQQ")
 _RELOCATION = Struct("<QIIq")
 _DISTANCE = Struct("<i")
+_INSTRUCTION = Struct("<I")
 _SECTION_TABLE = Struct("<40xQ12xH")
 
 _SYMBOLS, _RELOCATIONS = 2, 4  # Types of section.
 _IS_LOADED = 2  # A flag of a section.
-_RELATIVE = (2, 4)  # R_X86_64_PC32 and R_X86_64_PLT32.
+# Types of relocation. The two processors' numbers do not overlap.
+_RELATIVE = (2, 4, 261)  # R_X86_64_PC32, R_X86_64_PLT32 and R_AARCH64_PREL32.
+_ARM_BRANCHES = (282, 283)  # JUMP26 and CALL26.
+_ARM_PAGE = 275  # ADR_PREL_PG_HI21.
+# ADD_ABS_LO12_NC and each LDST*_ABS_LO12_NC, with the low bits that its instruction leaves out.
+_ARM_OFFSETS_IN_PAGE = {277: 0, 278: 0, 284: 1, 285: 2, 286: 3, 299: 4}
 LINKS = "links"
 
 
@@ -64,7 +70,30 @@ def link(elf: bytes) -> tuple[bytes, dict[str, int]]:
         if section.type == _RELOCATIONS and section.info in starts:
             for offset, kind, symbol, addend in _RELOCATION.iter_unpack(content(section)):
                 target, place = places[symbol], starts[section.info] + offset
-                if kind not in _RELATIVE or target is None:
-                    raise ValueError(f"cannot link {names[symbol]!r} by relocation {kind}")
-                _DISTANCE.pack_into(code, place, target + addend - place)
+                if target is None:
+                    raise ValueError(f"cannot link {names[symbol]!r}")
+                _relocate(code, kind, place, target + addend)
     return bytes(code), {n: at for n, at in zip(names, places, strict=True) if at is not None}
+
+
+def _relocate(code: bytearray, kind: int, place: int, target: int) -> None:
+    if kind in _RELATIVE:
+        _DISTANCE.pack_into(code, place, target - place)
+        return
+    if kind in _ARM_BRANCHES:
+        operand = _signed_field((target - place) >> 2, 26)
+    elif kind == _ARM_PAGE:
+        pages = _signed_field((target >> 12) - (place >> 12), 21)
+        operand = (pages & 3) << 29 | (pages >> 2) << 5
+    elif kind in _ARM_OFFSETS_IN_PAGE:
+        operand = (target & 0xFFF) >> _ARM_OFFSETS_IN_PAGE[kind] << 10
+    else:
+        raise ValueError(f"cannot link by relocation {kind}")
+    (instruction,) = _INSTRUCTION.unpack_from(code, place)
+    _INSTRUCTION.pack_into(code, place, instruction | operand)
+
+
+def _signed_field(value: int, bits: int) -> int:
+    if not -(1 << bits - 1) <= value < 1 << bits - 1:
+        raise ValueError("the code is too large to link")
+    return value & ((1 << bits) - 1)

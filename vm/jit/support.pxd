@@ -15,6 +15,10 @@ from gvm.vm.interpreter.slow_paths cimport (
 from gvm.vm.interpreter.stack cimport gvm_pass_failure, gvm_unwind
 from gvm.vm.interpreter.state cimport Op, State, Unit, link_of
 
+cdef extern from *:
+    # On arm64, fetches of instructions do not see earlier stores without it.
+    void flush_instruction_cache "__builtin___clear_cache" (char* start, char* end) nogil
+
 
 cdef inline Value interpret(Op* op, Value* r, State* m, size_t opcode) noexcept nogil:
     """Not by `op.run`, which may be the very machine code that cannot do this op."""
@@ -77,4 +81,5 @@ cdef inline char* map_code(bytes code, list addresses) except? NULL:
     if mprotect(start, size, PROT_READ | PROT_EXEC):
         munmap(start, size)
         return NULL
+    flush_instruction_cache(start, start + len(code))
     return start

@@ -17,7 +17,6 @@ Value = str | int  # Of type i64, unless it is said to be a truth, an address or
 PARAMETERS = "i64 %a0, ptr %r, ptr %m, i64 %a1, i64 %a2, i64 %a3"
 
 _DECLARATIONS = f"""\
-target triple = "x86_64-unknown-linux-gnu"
 @{LINKS} = external hidden constant [0 x i64], align 8
 attributes #0 = {{ nounwind strictfp }}
 !0 = !{{!"branch_weights", i32 1, i32 2000}}
