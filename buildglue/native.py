@@ -43,6 +43,12 @@ _OPTIONAL_FLAGS = (
 )
 # A collector's loops keep their state in registers only if all that they call is inlined.
 _COLLECTOR_FLAGS = ("--param=max-inline-insns-single=300",)
+# For the thousands of handlers, GCC makes nearly the same code this way, and much sooner.
+_GCC_HANDLER_FLAGS = (
+    *("-O1", "-fpeephole2", "-fcrossjumping", "-fschedule-insns2", "-falign-functions"),
+    *("-falign-jumps", "-freorder-blocks-algorithm=stc", "-freorder-blocks-and-partition"),
+    *toolchain.GCC_SHORTCUTS,
+)
 # With a static initialiser, the compiler drops it and with it every reference to Python.
 _WITHOUT_INITIALISER = "-DPyMODINIT_FUNC=static PyObject*"
 
@@ -113,10 +119,12 @@ def _native_modules(workspace: toolchain.Workspace) -> list[str]:
 def _compile(workspace: toolchain.Workspace, modules: list[str]) -> list[Path]:
     flags = [*_FLAGS, *toolchain.supported(_OPTIONAL_FLAGS)]
     collector_flags = toolchain.supported(_COLLECTOR_FLAGS)
+    handler_flags = toolchain.all_or_none(_GCC_HANDLER_FLAGS)
 
     def compile_module(source: str) -> Path:
         extra = [] if files.is_extension(workspace.texts[source]) else [_WITHOUT_INITIALISER]
         extra += collector_flags if source.startswith("gc/") else []
+        extra += handler_flags if source.startswith("vm/interpreter/handlers") else []
         return workspace.compile(source, _DIRECTIVES, flags + extra)
 
     return workspace.in_parallel("the runtime", compile_module, modules)

@@ -35,11 +35,11 @@ def compile_passes(workspace_name: str, python_texts: dict[str, str], destinatio
 
 
 def _compile(workspace: toolchain.Workspace, destination: Path) -> None:
-    texts = workspace.texts
+    texts, flags = workspace.texts, [*_FLAGS, *toolchain.all_or_none(toolchain.GCC_SHORTCUTS)]
 
     def build(source: str) -> Path:
         output = destination / (source.removesuffix(".pyx") + checkout.EXTENSION_SUFFIX)
-        workspace.link([workspace.compile(source, _DIRECTIVES, _FLAGS)], output)
+        workspace.link([workspace.compile(source, _DIRECTIVES, flags)], output)
         return output
 
     sources = [source for source in texts if source.endswith(".pyx")]

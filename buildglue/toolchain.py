@@ -36,6 +36,11 @@ _COMMON_FLAGS = [
     *("-Werror=incompatible-pointer-types", "-Werror=implicit-function-declaration"),
     *("-Werror=int-conversion", "-Werror=implicit-int"),
 ]
+# These skip work that takes GCC a tenth of its time, and gains nothing in what Cython writes.
+GCC_SHORTCUTS = (
+    *("-fno-tree-pta", "-fno-ipa-modref", "-fno-ipa-pure-const", "-fno-ipa-reference"),
+    "-ftrack-macro-expansion=0",
+)
 _LINK_FLAGS = (
     ["-bundle", "-undefined", "dynamic_lookup", "-Wl,-dead_strip"]
     if _MACOS
@@ -58,18 +63,18 @@ def run(command: list[str], folder: Path | None = None) -> str:
     return process.stdout
 
 
-@functools.cache
 def supported(flags: tuple[str, ...]) -> list[str]:
     """Those of `flags` that this C compiler takes for this processor."""
+    return all_or_none(flags) or [flag for flag in flags if all_or_none((flag,))]
 
-    def accepts(flag: str) -> bool:
-        try:
-            run([*COMPILER, "-Werror", flag, "-fsyntax-only", "-xc", os.devnull])
-        except BuildError:
-            return False
-        return True
 
-    return [flag for flag in flags if accepts(flag)]
+@functools.cache
+def all_or_none(flags: tuple[str, ...]) -> list[str]:
+    try:
+        run([*COMPILER, "-Werror", *flags, "-fsyntax-only", "-xc", os.devnull])
+    except BuildError:
+        return []
+    return list(flags)
 
 
 class Workspace:

@@ -93,23 +93,35 @@ def _meaning(name: str, then: str) -> str:
     return f"{function}({leading}{'' if arguments == ')' else ', '}{arguments}"
 
 
+def _body(steps: Fusion, is_first: bool) -> list[str]:
+    """Each line costs build time thousands of times over, so it sets only what may differ."""
+    step, rest = steps[0], steps[1:]
+    skips_store = bool(rest) and rest[0].consumes
+    lines = []
+    if step.slot >= 0 or not is_first:
+        lines.append(f"    c.forwarded = {step.slot}")
+    if step.consumes or not is_first:
+        lines.append(f"    c.is_unstored = {step.consumes}")
+    if skips_store or step.consumes:
+        lines.append(f"    c.skips_store = {skips_store}")
+    if OPCODES[step.name].examines:
+        lines.append("    c = examining(c)")
+    then = "run_" + _name(rest) if rest else "dispatch"
+    return [*lines, f"    return {_meaning(step.name, then)}"]
+
+
 def _handlers(shard: int, fusions: list[Fusion], numbers: dict[Fusion, int]) -> str:
     lines = [_HEADER]
-    endings = {fusion[start:] for fusion in fusions for start in range(len(fusion))}
+    endings = {fusion[start:] for fusion in fusions for start in range(1, len(fusion))}
     for ending in sorted(endings, key=lambda names: (len(names), names)):
-        then = "run_" + _name(ending[1:]) if ending[1:] else "dispatch"
         lines.append(f"cdef inline Value run_{_name(ending)}(Cpu c) noexcept nogil:")
-        lines.append(f"    c.forwarded = {ending[0].slot}")
-        lines.append(f"    c.is_unstored = {ending[0].consumes}")
-        lines.append(f"    c.skips_store = {len(ending) > 1 and ending[1].consumes}")
-        if OPCODES[ending[0].name].examines:
-            lines.append("    c = examining(c)")
-        lines.append(f"    return {_meaning(ending[0].name, then)}")
+        lines += _body(ending, is_first=False)
     listing = [f"cdef public void gvm_list_handlers{shard}(void** handlers) noexcept nogil:"]
     for fusion in fusions:
         name = _name(fusion)
         lines.append(f"cdef Value op_{name}{_SIGNATURE}:")
-        lines.append(f"    return run_{name}(cpu(op, r, m, heap))")
+        lines.append("    cdef Cpu c = cpu(op, r, m, heap)")
+        lines += _body(fusion, is_first=True)
         listing.append(f"    handlers[{numbers[fusion]}] = <void*>op_{name}")
     return "\n".join([*lines, *listing, ""])
 
