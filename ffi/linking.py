@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 
 # By name on Linux, where the whole process would also show whatever Python was linked with.
 _DEFAULT_LIBRARIES = ("libc.so.6", "libm.so.6") if sys.platform == "linux" else (None,)
-_SUFFIX = ".dylib" if sys.platform == "darwin" else ".so"
+_IS_MACOS = sys.platform == "darwin"
+_SUFFIX = ".dylib" if _IS_MACOS else ".so"
 
 
 def find_addresses(inputs: Inputs, names: Sequence[str]) -> dict[bytes, int]:
@@ -63,6 +64,31 @@ def import_error(inputs: Inputs, entry: Import | None, message: str, *hints: str
 def library_file(name: str) -> str:
     """A path, or a name that the dynamic loader finds."""
     return _open(name)._name
+
+
+def linker_words(file: str) -> list[str]:
+    """What makes the C compiler link a `library_file`."""
+    folder, name = os.path.split(file)
+    if folder and os.path.exists(file):
+        return [file, "-Xlinker", "-rpath", "-Xlinker", folder]
+    searched = [f"-L{each}" for each in _searched_folders()]
+    if not _IS_MACOS:
+        return [*searched, f"-l:{name}"]
+    # Apple's own libraries are in no file, and its linker takes only their short names.
+    if ".framework" in folder:
+        return ["-framework", name]
+    return [*searched, "-l" + name.removeprefix("lib").removesuffix(".dylib")]
+
+
+def candidate_files(name: str) -> list[str]:
+    """Where the dynamic loader looks for a library before it turns to the system's."""
+    files = (name, f"lib{name}{_SUFFIX}")
+    return [os.path.join(folder, file) for folder in ("", *_searched_folders()) for file in files]
+
+
+def _searched_folders() -> list[str]:
+    variable = "DYLD_LIBRARY_PATH" if _IS_MACOS else "LD_LIBRARY_PATH"
+    return [folder for folder in os.environ.get(variable, "").split(os.pathsep) if folder]
 
 
 def _open(name: str) -> ctypes.CDLL:

@@ -38,9 +38,9 @@ def cache_key(settings: Settings) -> tuple[object, ...]:
 
 def _library_versions(name: str) -> list[tuple[str, int]]:
     """An executable records which version a library's name led to when it was linked."""
-    folders = ["", *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
-    paths = [os.path.join(folder, file) for folder in folders for file in (name, f"lib{name}.so")]
-    found = filter(os.path.exists, [*paths, "/etc/ld.so.cache"])
+    from gvm.ffi.linking import candidate_files  # ctypes is slow to import.
+
+    found = filter(os.path.exists, [*candidate_files(name), "/etc/ld.so.cache"])
     return [(os.path.realpath(path), os.stat(path).st_mtime_ns) for path in found]
 
 

@@ -64,12 +64,8 @@ def _printer(program: ClosedProgram, settings: Settings) -> Printer:
 
 def _libraries(settings: Settings) -> list[str]:
     words = [built.path("reporter.o"), built.path("libgvm.a")]
-    for file in map(linking.library_file, settings.libraries):
-        if os.path.isabs(file):
-            words += [file, "-Xlinker", "-rpath", "-Xlinker", os.path.dirname(file)]
-        else:
-            folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-            words += [*(f"-L{folder}" for folder in folders), f"-l:{file}"]
+    for name in settings.libraries:
+        words += linking.linker_words(linking.library_file(name))
     return words
 
 

@@ -129,7 +129,8 @@ def run_within_limits(work: Callable[[], None], frames: int, memory: int) -> Non
     old_frames, old_thresholds = sys.getrecursionlimit(), gc.get_threshold()
     old_memory, hard_memory = old_limits = resource.getrlimit(resource.RLIMIT_AS)
     memory += psutil.Process().memory_info().vms
-    if old_memory == resource.RLIM_INFINITY or memory < old_memory:
+    # macOS may refuse such a limit, and does not hold `malloc` to it.
+    if sys.platform == "linux" and (old_memory == resource.RLIM_INFINITY or memory < old_memory):
         resource.setrlimit(resource.RLIMIT_AS, (min(memory, sys.maxsize), hard_memory))
     sys.setrecursionlimit(min(old_frames, 1000) + frames)
     gc.set_threshold(ALLOCATIONS_PER_SCAN)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from gvm import LimitError, Session, StaticError
+from gvm.ffi import linking
 from support import ROOT, TARGETS, gvm, program, run_sml
 
 HERE = Path(__file__).parent
@@ -126,3 +127,18 @@ def test_a_cached_executable_follows_a_changed_link_to_a_library(tmp_path):
         (tmp_path / "liba.so").symlink_to(name)
         result = gvm("run", "p.sml", "--link=./liba.so", "--backend=c", cwd=tmp_path)
         assert result == (0, str(number), "")
+
+
+@pytest.mark.parametrize(
+    ("file", "words"),
+    [
+        ("libz.dylib", ["-L/opt/lib", "-lz"]),
+        ("libz.1.dylib", ["-L/opt/lib", "-lz.1"]),
+        ("/in/no/file/libz.dylib", ["-L/opt/lib", "-lz"]),
+        ("/in/no/file/Accelerate.framework/Accelerate", ["-framework", "Accelerate"]),
+    ],
+)
+def test_apples_linker_gets_short_names(file, words, monkeypatch):
+    monkeypatch.setattr(linking, "_IS_MACOS", True)
+    monkeypatch.setenv("DYLD_LIBRARY_PATH", "/opt/lib")
+    assert linking.linker_words(file) == words
