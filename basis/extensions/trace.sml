@@ -1,4 +1,4 @@
-(* What `--trace` and `:trace` put around each clause of a function. *)
+(* What `--trace` and `:trace` put around a function: see gvm/observing/tracing.py. *)
 
 structure Trace_ =
 struct
@@ -8,6 +8,22 @@ struct
 
   fun brief text =
     if size text <= longestValue then text else String.substring (text, 0, longestValue) ^ "..."
+
+  (* Descriptions of types, and for each declaration around them a token that says what their
+     parameters stand for, with the number of those. A token is 0 if they are not known. *)
+  type described = string list * (exn * int) list
+
+  fun views ((descriptions, tokens) : described) =
+    let
+      fun parameters (token, count) =
+        if _primitive "is_small" token then List.tabulate (count, fn _ => Show_.view ("?", []))
+        else views (_primitive "cast" token)
+      val known = List.concat (map parameters tokens)
+    in
+      map (fn description => Show_.view (description, known)) descriptions
+    end
+
+  fun show (described, x) = Show_.viewed (hd (views described)) x
 
   fun asArgument text =
     if Char.contains text #" " andalso not (Char.contains "([{\"#" (String.sub (text, 0)))

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.elaboration.elaborator import Unit
     from gvm.ir.nodes import Program
+    from gvm.observing.instances import Meaning
+    from gvm.observing.recording import Recorder
 
 # What gvm itself asks a machine to do. Each binds `it`.
 RUN_EXIT_ACTIONS = b"val it = Exit_.run ()"
@@ -83,6 +85,7 @@ class FrontEnd:
         self._redefined: set[str] = set()
         self._public = self._basis.public  # The Basis as the program sees it.
         self._hides_unsafe = False
+        self._traced_meanings: dict[int, Meaning] = {}
 
     @property
     def basis(self) -> Environment:
@@ -112,15 +115,32 @@ class FrontEnd:
         loader, steps = self._load(request)
         return steps, loader.fixities
 
-    def check(self, request: Request) -> Checked:
+    def check(self, request: Request, is_last: bool = False) -> Checked:
         self.choose_default_types(request.options.default_types)
         checked = (
             self._check_sandboxed(request) if request.options.sandbox else self._check(request)
         )
         if request.options.traced:  # Messages and the stepper use the program as it was written.
-            plain, checked = checked, self._check(request, is_traced=True)
+            from gvm.observing.tracing import Tracing
+
+            # Later units must not see through this one's abstract types.
+            recorder = self.recorder(reveals_types=is_last)
+            plain, checked = checked, self.check_again(request, recorder)
+            tracing = Tracing(request.options.traced, recorder, self._traced_meanings)
+            checked.declarations = tracing.declarations(checked.declarations)
             checked.diagnostics, checked.steps = plain.diagnostics, plain.steps
+            checked.traced = tracing.found
         return checked
+
+    def recorder(self, reveals_types: bool) -> Recorder:
+        from gvm.observing.recording import Recorder
+
+        return Recorder(self._elaborator, self._basis.privileged, reveals_types)
+
+    def check_again(self, request: Request, recorder: Recorder) -> Checked:
+        """For a request that has passed `check`."""
+        with recorder:
+            return self._check(request)
 
     def _check_sandboxed(self, request: Request) -> Checked:
         from gvm.sandbox import sources
@@ -138,7 +158,7 @@ class FrontEnd:
         sources.refuse_imports(checked.inputs)
         return checked
 
-    def _check(self, request: Request, is_traced: bool = False) -> Checked:
+    def _check(self, request: Request) -> Checked:
         loader, steps = self._load(request)
         checked = Checked(loader.fixities)
         checked.redefined = loader.redefined
@@ -148,13 +168,6 @@ class FrontEnd:
         inputs.imports = self._elaborator.imports = []
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
         environment, basis = self.environment, self._public
-        if is_traced:
-            from gvm.compile import tracing
-
-            helpers = tracing.helpers(self._basis.privileged)
-            environment, basis = environment.extend(helpers), basis.extend(helpers)
-            for program in programs(steps, set()):
-                checked.traced |= tracing.add_traces(program, request.options.traced)
         self._add_files(checked, environment, basis)
         if request.expression is not None:
             inputs.texts[EXPRESSION_NAME] = request.expression
@@ -278,7 +291,7 @@ class ClosedProgram:
         self._compiler = Compiler(basis_image.library())
         self._compiler.optimiser.is_profiled = request.is_profiled
         self._compiler.lowering.is_interpreted = is_interpreted
-        program = self._front.check(request)
+        program = self._front.check(request, is_last=True)
         for name in request.options.traced:
             if name not in program.traced:
                 raise error(None, f"cannot trace: the files declare no function named `{name}`")

@@ -31,6 +31,28 @@ def test_calls_nest_and_values_are_printed_by_type():
     ]
 
 
+def test_polymorphic_functions_and_abstract_types_show_their_values():
+    program = """
+        structure S :> sig type 'a t val one : 'a -> 'a t end =
+          struct datatype 'a t = One of 'a fun one x = One x end
+        fun last [x] = x | last (_ :: r) = last r
+        fun both (a, b) = (last [a], map last [[S.one b]])
+        val (hidden, _) = (last, 0)
+        val _ = (both ("a", 1.5), hidden [1], last ([] : int list) handle Match => 0)
+    """
+    assert run_sml(program, "--trace=last", "--warnings=none").err.splitlines() == [
+        'last ["a"]',
+        'last ["a"] = "a"',
+        "last [One 1.5]",
+        "last [One 1.5] = One 1.5",
+        "last [?]",
+        "last [?] = ?",
+        "last []",
+        "last [] raised Match",
+    ]
+    assert gvm(stdin=":trace id\nfun id x = x;\nid [1];").err == "id [1]\nid [1] = [1]\n"
+
+
 def test_a_project_is_traced_and_the_cache_keeps_the_two_apart(tmp_path):
     (tmp_path / "fact.sml").write_text(FACT)
     (tmp_path / "all.mlb").write_text("local $(SML_LIB)/basis/basis.mlb in fact.sml end")
