@@ -20,6 +20,7 @@ _USAGES = {
     "build": "gvm build [OPTION...] FILE... [-e EXPR] --backend=NAME -o FILE",
     "stubs": "gvm stubs [OPTION...] FILE... [-o FILE]",
     "dump": "gvm dump [OPTION...] FILE... [-e EXPR] --stage=STAGE",
+    "debug": "gvm debug [OPTION...] FILE... [-e EXPR] [-- ARG...]",
     "step": "gvm step [OPTION...] [FILE...] -e EXPR",
     "lex": "gvm lex [OPTION...] FILE... [-e EXPR] [--json] [--bench]",
     "heap": "gvm heap [OPTION...] FILE... [--json] [--html FILE] [-- ARG...]",

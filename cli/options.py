@@ -16,6 +16,7 @@ COMMANDS = {
     "build": "compile a program into a file that runs without Python",
     "stubs": "write the .pyi file for a module that Python imports",
     "dump": "show a program as one stage of the compiler leaves it",
+    "debug": "run a program with breakpoints, step by step",
     "step": "show how an expression reduces, step by step",
     "lex": "show the tokens of a program",
     "heap": "run a program, then show what it did with the heap",
@@ -34,16 +35,18 @@ _LARGEST_FIB_ARGUMENT = 90  # The next result would overflow.
 _LONGEST_TIMEOUT = 10**9
 
 _ALL = " ".join(COMMANDS)
-_RUNNING = "run repl heap build bench"
+_RUNNING = "run repl debug heap build bench"
 # For each option: the name of its value if it takes one, the commands it is for, and what it does.
 OPTIONS = {
-    "-e": ("EXPR", "run check build dump step lex heap", "an expression, to come after the files"),
+    "-e": ("EXPR", "run check build dump debug step lex heap", "an expression, after the files"),
     "-o": ("FILE", "build stubs", "the file to write"),
     "--library": ("", "build", "export the structure `Export` to Lua or JavaScript"),
     "--stage": ("STAGE", "dump", ", ".join(STAGES)),
     "--json": ("", "run check lex heap bench", "print JSON; for run, that of the profile"),
     "--profile": ("", "run", "then show which functions and lines took the time"),
     "--html": ("FILE", "heap", "also write the report as a web page"),
+    "--stdin": ("FILE", "debug", "what the program reads as its standard input"),
+    "--dap": ("", "debug", "serve an editor, by the Debug Adapter Protocol"),
     "--lazy": ("", "step", "reduce by need"),
     "--tree": ("", "step", "also draw the graph, with its shared nodes"),
     "--mark": ("", "step", "put carets under the next redex"),
@@ -54,10 +57,10 @@ OPTIONS = {
     "--runs": ("N", "bench", "the runs for each row"),
     "--sweep": ("", "bench", "plot time against multiples of the least heap"),
     "--gc": ("NAME", _RUNNING, ", ".join(BUILT_IN) + ", or a plug-in"),
-    "--gc-stress": ("", "run repl heap build", "collect very often, and verify the heap"),
+    "--gc-stress": ("", "run repl debug heap build", "collect very often, and verify the heap"),
     "--jit": (
         "MODE",
-        "run repl heap bench",
+        "run repl debug heap bench",
         "auto (compile hot code), eager (all code) or off",
     ),
     "--max-heap": ("SIZE", _RUNNING, "the limit on the heap, as in 850K, 64M or 2G"),
@@ -68,10 +71,14 @@ OPTIONS = {
     "--path-map": ("FILE", _ALL, "read path variables from FILE, one on each line"),
     "--define": ("NAME[=N]", _ALL, "set a variable for `#if` in .cm files; may be repeated"),
     "--allow-tools": ("", _ALL, "let .cm files run commands, such as make"),
-    "--entry": ("NAME", "run check build dump heap bench", "a function to call, such as Main.main"),
+    "--entry": (
+        "NAME",
+        "run check build dump debug heap bench",
+        "a function to call, such as Main.main",
+    ),
     "--default-type": (
         "T,T",
-        "run repl check build dump heap bench",
+        "run repl check build dump debug heap bench",
         "what `int` and `word` are: " + ", ".join(DEFAULT_TYPES),
     ),
     "--warnings": ("MODE", _ALL, "none, new (not those of a cached program), all, error"),
@@ -93,6 +100,7 @@ _SHARED = "--gc --gc-stress --jit --max-heap --max-stack --backend --lexer --lin
 # The back ends of the commands that cannot use them all.
 COMMAND_BACKENDS = {
     "repl": ("vm",),
+    "debug": ("vm",),
     "heap": ("vm",),
     "bench": ("vm", "c"),
     "build": tuple(TARGET_MODULES),
@@ -119,6 +127,7 @@ class Options:
         self.runs = DEFAULT_RUNS
         self.fib_arguments: list[int] = []
         self.prefix = ""
+        self.stdin = ""
         self.readable: list[str] = []
         self.writable: list[str] = []
         self.timeout = 0.0  # None of these two limits applies if it is 0.
@@ -256,6 +265,8 @@ def _apply(options: Options, name: str, value: str) -> None:
             settings.libraries.append(value)
         case "--trace":
             compiling.traced += value.split(",")
+        case "--stdin":
+            options.stdin = value
         case "--prefix":
             options.prefix = value
         case "--allow-read":
@@ -278,8 +289,8 @@ def _check(options: Options) -> None:
         commands = OPTIONS[name][1].split()
         if command not in commands and name not in shared:
             raise UsageError(f"{name} is only for {', '.join(commands)}")
-    if command not in ("run", "heap", "repl", "bench") and settings.arguments:
-        raise UsageError("arguments after `--` are only for run, heap, repl and bench")
+    if command not in ("run", "debug", "heap", "repl", "bench") and settings.arguments:
+        raise UsageError("arguments after `--` are only for run, debug, heap, repl and bench")
     if command != "bench" and settings.collector not in BUILT_IN:
         import_plugin(settings.collector)  # Refuses a misspelt name before any compiling.
     backends = COMMAND_BACKENDS.get(command, BACKENDS)
@@ -291,10 +302,14 @@ def _check(options: Options) -> None:
         raise UsageError(f"--profile samples only the VM; leave out --backend={settings.backend}")
     if command == "run" and options.json and "--profile" not in given:
         raise UsageError("run takes --json only with --profile")
-    if command in ("repl", "step") and options.lexer != "cpu":
+    if command in ("repl", "debug", "step") and options.lexer != "cpu":
         raise UsageError(f"{command} uses only the cpu lexer")
 
     needs_input = command not in ("repl", "bench", "lsp", "kernel") and "--bench" not in given
+    if "--dap" in given:
+        needs_input = False
+        if options.files or options.expression is not None or options.stdin:
+            raise UsageError("with --dap, the editor's launch request names the program")
     if command == "step" and options.expression is None:
         raise UsageError("step needs -e EXPR, the expression to reduce")
     if needs_input and not options.files and options.expression is None:
@@ -303,7 +318,7 @@ def _check(options: Options) -> None:
         raise UsageError(
             "lsp never runs commands; run `gvm check --allow-tools` to make their files"
         )
-    if command in ("repl", "bench", "lsp") and "-" in options.files:
+    if command in ("repl", "debug", "bench", "lsp") and "-" in options.files:
         raise UsageError(f"{command} takes only files, not `-` for standard input")
     if options.files.count("-") > 1:
         raise UsageError("standard input can be read only once")

@@ -7,6 +7,7 @@ import os
 from gvm.cli import signals, terminal
 from gvm.cli.options import Options
 from gvm.session.runner import prepare
+from gvm.vm.outcome import FAILURE_STATUSES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,8 +15,6 @@ if TYPE_CHECKING:
 
     from gvm.session.runner import Runner
     from gvm.vm.outcome import Outcome
-
-_FAILURE_STATUSES = {"uncaught": 1, "heap": 3, "stack": 3}
 
 
 def run(options: Options) -> int:
@@ -44,7 +43,7 @@ def run_prepared(
 
     status = 0
     for outcome in outcomes:
-        if outcome.kind in _FAILURE_STATUSES:
+        if outcome.kind in FAILURE_STATUSES:
             terminal.report(runner.describe(outcome, shown.get(outcome)))
         status = _status(outcome) or status
     return status
@@ -55,8 +54,8 @@ def _status(outcome: Outcome) -> int:
         raise KeyboardInterrupt
     if outcome.kind == "output-closed":
         raise BrokenPipeError
-    if outcome.kind in _FAILURE_STATUSES:
-        return _FAILURE_STATUSES[outcome.kind]
+    if outcome.kind in FAILURE_STATUSES:
+        return FAILURE_STATUSES[outcome.kind]
     if outcome.write_error:
         terminal.report(f"error: cannot write the output: {os.strerror(outcome.write_error)}")
         return outcome.exit_code or 1

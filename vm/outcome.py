@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+FAILURE_STATUSES = {"uncaught": 1, "heap": 3, "stack": 3}  # What the process exits with.
+
 
 class Frame:
     """A place in the source: a byte offset, and the function around it ("" at top level)."""

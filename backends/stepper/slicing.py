@@ -6,8 +6,8 @@ from gvm.backends.stepper.building import Notes
 from gvm.frontend import typed
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.types import ARROW, Type, TypeName, Variable, resolve
+from gvm.frontend.typed_trees import nodes_within
 
-_TREES = (typed.Expr, typed.Pattern, typed.Declaration, typed.Rule)
 _IMMUTABLE = {
     *builtin.CHOICE,
     ARROW,
@@ -23,20 +23,13 @@ class _Summary:
         self.uses: set[int] = set()
         self.binds: set[int] = set()
         types: list[Type] = []
-        pending: list[object] = [declaration]
-        while pending:
-            part = pending.pop()
-            if isinstance(part, list):
-                pending += part
-            elif isinstance(part, typed.Use):
+        for part in nodes_within(declaration):
+            if isinstance(part, typed.Use):
                 self.uses.add(part.variable.serial)
             elif isinstance(part, typed.Variable):
                 self.binds.add(part.serial)
-            elif isinstance(part, _TREES):
-                kinds = type(part).__mro__[:-1]
-                pending += [getattr(part, slot) for kind in kinds for slot in kind.__slots__]  # type: ignore[attr-defined]
-                if part in notes:
-                    types.append(notes[part].type)
+            elif part in notes:
+                types.append(notes[part].type)
         self.touches_state = _any_mutable(types, basis_level)
         self.runs = isinstance(declaration, typed.Val) and not isinstance(
             declaration.value, (typed.Fn, typed.Functor)
