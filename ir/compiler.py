@@ -75,6 +75,10 @@ class Compiler:
         lowering.lower_unit(declarations, body)
         kept = [lowering.use(variable) for variable in keep or []]
         body.exit = Return(UNIT if result is None else lowering.use(result))
+        if lowering.keeps_names:
+            from gvm.ir.naming import name_values
+
+            name_values(body)
         self.optimiser.verify("lowering", body)
         self.optimiser.may_reenter = not whole_program or self._names_reentry(body)
         return Unit(body, whole_program, kept)

@@ -43,6 +43,9 @@ CLOSURE_NAME = "(closure)"  # For a FIELD of one, which some hosts number differ
 
 # Starts the `Var.name` of a variable that holds a top-level value in place of its global.
 TOP_LEVEL_PREFIX = "val "
+# Then, after naming.py, this starts a name that the user wrote. Labels may follow, as in "s #bus".
+OWN = "\\"
+ENVIRONMENT_NAME = "(environment)"  # The `Var.name` of a record of captured variables.
 
 MANY = 1000  # A count of uses that is not known.
 
@@ -401,6 +404,16 @@ def fresh_like(var: Var) -> Var:
     fresh = Var(var.name)
     fresh.representation = var.representation
     return fresh
+
+
+def own_name(name: str) -> str:
+    """A `Var.name` as the user would write it; "" if it is the compiler's or the library's."""
+    name = name.removeprefix(TOP_LEVEL_PREFIX)
+    return name[1:].lstrip() if name.startswith(OWN) else ""
+
+
+def labels_in(block_name: str) -> list[str]:
+    return block_name[block_name.index("{") + 1 : -1].split(", ")
 
 
 def representation_of(atom: Atom) -> int:

@@ -20,6 +20,7 @@ in place of addresses:
     names       what each function and global is called, by symbol
     origins     the site where each of the user's functions is written, by symbol
     variables   by op, the names in its root registers; empty unless they were asked for
+                and by the complement of a function's symbol, those in its closure's fields
     arities     how many parameters each function that is named or defined has, by symbol
 """
 

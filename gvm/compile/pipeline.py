@@ -283,7 +283,11 @@ class ClosedProgram:
     """A whole program as units of closed IR that share their symbols, for any back end."""
 
     def __init__(
-        self, request: Request, is_interpreted: bool = False, front: FrontEnd | None = None
+        self,
+        request: Request,
+        is_interpreted: bool = False,
+        front: FrontEnd | None = None,
+        keeps_names: bool = False,
     ) -> None:
         from gvm.ir.compiler import Compiler
 
@@ -291,6 +295,7 @@ class ClosedProgram:
         self._compiler = Compiler(basis_image.library())
         self._compiler.optimiser.is_profiled = request.is_profiled
         self._compiler.lowering.is_interpreted = is_interpreted
+        self._compiler.lowering.keeps_names = self._compiler.optimiser.keeps_holders = keeps_names
         program = self._front.check(request, is_last=True)
         for name in request.options.traced:
             if name not in program.traced:
@@ -350,7 +355,8 @@ class ClosedProgram:
 
 
 def compile_program(request: Request, names_roots: bool = False) -> CompiledProgram:
-    return emit_program(ClosedProgram(request, True), names_roots, request.is_profiled)
+    program = ClosedProgram(request, is_interpreted=True, keeps_names=names_roots)
+    return emit_program(program, names_roots, request.is_profiled)
 
 
 def emit_program(

@@ -26,6 +26,7 @@ class MachineEngine:
         """It removes an input from `sources` when it frees its code. `libraries` may grow."""
         self._libraries = libraries
         self.back = large_stack.call(BackEnd)
+        self.back.compiler.lowering.keeps_names = True  # A heap report may be wanted at any time.
         self.machine = settings.open_machine()
         self.retention = Retention(self.back.compiler, self.machine, sources)
         self.seconds = 0.0  # How long the last unit ran for.

@@ -21,6 +21,7 @@ from gvm.ir.nodes import (
     CLOSURE,
     CLOSURE_NAME,
     COPY,
+    ENVIRONMENT_NAME,
     FIELD,
     GET_GLOBAL,
     NEW_EXCEPTION,
@@ -271,6 +272,7 @@ class Converter:
                 holder = self._closure(self.symbols.codes[first.var].function, fields, out)
             else:
                 holder = append_let(out, BLOCK, fields, 0, "").var
+                holder.name = ENVIRONMENT_NAME
             self.known[environment.holder] = holder
 
     def _function(self, code: Code) -> None:

@@ -63,13 +63,23 @@ def constant(value: int | float | bytes, is_number: bool) -> Const:
 
 
 class Builder:
-    __slots__ = ("atoms", "body", "handler", "library", "matched_blocks", "place", "unbound")
+    __slots__ = (
+        "atoms",
+        "body",
+        "handler",
+        "keeps_names",
+        "library",
+        "matched_blocks",
+        "place",
+        "unbound",
+    )
 
     def __init__(self, library: Library) -> None:
         self.library = library
         self.atoms: dict[int, Atom] = {}  # By the serial of a typed variable.
         self.body: Body = new_body()
         self.handler: Join | None = None
+        self.keeps_names: bool = False  # For heap reports. A constructor's name then has labels.
         self.place: Site = Site("", 0, "", 0)  # The latest in this function.
         self.unbound: Let | None = None  # The latest allocation, while no variable stands for it.
         # By its first field or its argument, the tag, size and name of each block that was matched.
@@ -158,7 +168,8 @@ class Builder:
             matched = self.matched_block(record.args, tag, name)
             if matched is not None:
                 return matched
-            record.number, record.name = tag, name  # Nothing else has seen the record.
+            # Nothing else has seen the record.
+            record.number, record.name = tag, name + record.name if self.keeps_names else name
             return argument
         if count == 1:
             return argument

@@ -37,6 +37,7 @@ from gvm.ir.nodes import (
     Raise,
     Site,
     Var,
+    bound_by,
     new_function,
 )
 from gvm.ir.recursion import CallGraph
@@ -133,8 +134,17 @@ class Lowering(Builder):
                 val.value.declarations
             )  # So that the function is a known one.
             val = typed.Val(val.pattern, val.value.body, val.span)
-        if _needs_no_thunk(val.value) and _plain_variable(val.pattern) is not None:
-            return self._declare(val)
+        named = _plain_variable(val.pattern)
+        if _needs_no_thunk(val.value) and named is not None:
+            start = len(self.body.statements)
+            self._declare(val)
+            if self.keeps_names and isinstance(val.value, (typed.ModuleLet, typed.Structure)):
+                from gvm.ir.naming import qualify
+
+                inside = self.body.statements[start:]
+                whole = self.atoms[named.serial]
+                qualify([s for s in inside if whole not in bound_by(s)], named.name)
+            return [named]
         thunk = _new_thunk()
         origin = thunk.origin = self.site(val.span)
         saved = self._enter(thunk, origin)

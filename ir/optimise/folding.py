@@ -9,6 +9,7 @@ from gvm.ir.nodes import (
     EXCEPTION_NAME,
     FIELD,
     MANY,
+    OWN,
     PRIMITIVE,
     READY,
     STRUCTURE_NAME,
@@ -25,6 +26,13 @@ from gvm.ir.nodes import (
 )
 from gvm.ir.optimise.arithmetic import fold_primitive
 from gvm.primitives import PRIMITIVES
+
+_LABEL_ALONE = OWN + " #"
+
+
+def _in_record(field: str, record: str) -> str:
+    """For heap reports: inlining may have named a record since its fields were named."""
+    return record + field[len(OWN) :] if record.startswith(OWN) else field
 
 
 def _gives_no_record(primitive: str) -> bool:
@@ -83,7 +91,10 @@ class Folder:
             let.args = [source.args[0]]
             source = self.definition(source.args[0])
         if source is not None and source.op == BLOCK and let.number < len(source.args):
-            return source.args[let.number]
+            field = source.args[let.number]
+            if isinstance(field, Var) and field.name.startswith(_LABEL_ALONE):
+                field.name = _in_record(field.name, source.var.name)
+            return field
         return None
 
     def _wrap(self, let: Let) -> None:

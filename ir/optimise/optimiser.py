@@ -16,6 +16,7 @@ from gvm.ir.nodes import (
     BLOCK,
     CALL,
     LOWERED,
+    OWN,
     READY,
     STORED,
     Atom,
@@ -73,6 +74,7 @@ class Optimiser(Definitions):
         "functor_budget",
         "is_profiled",
         "is_verified",
+        "keeps_holders",
         "library",
         "may_reenter",
         "order",
@@ -86,6 +88,7 @@ class Optimiser(Definitions):
         self.placed: list[TopLevel] = []
         self.functor_budget: FunctorBudget = FunctorBudget()
         self.is_profiled: bool = False  # Then origins say where their code was inlined.
+        self.keeps_holders: bool = False  # Then a `ref` that may hold a leak stays on the heap.
         self.may_reenter: bool = True  # Then a call may return twice, by a continuation.
         self.is_verified: bool = bool(os.environ.get("GVM_VERIFY_IR"))
 
@@ -122,6 +125,10 @@ class Optimiser(Definitions):
         self.verify("the census", group)
         if census.local_refs and self.may_reenter:
             census.local_refs -= written_after_calls(group, census.local_refs)
+        if census.local_refs and self.keeps_holders:
+            from gvm.ir.naming import named_holders
+
+            census.local_refs -= named_holders(group)
         if census.local_refs:
             RefPromoter(census.local_refs).group(group)
             self.verify("promoting refs", group)
@@ -181,14 +188,18 @@ class Optimiser(Definitions):
         if function is None or top is None:
             return None
         if function.is_functor and top.state == LOWERED:
-            return self._apply_functor(function, call.args[1])
+            return self._apply_functor(function, call.args[1], call.var.name)
         return self._inline_thunk(function, top, call.var.name) if function.is_thunk else None
 
-    def _apply_functor(self, functor: Function, argument: Atom) -> Atom | None:
+    def _apply_functor(self, functor: Function, argument: Atom, name: str) -> Atom | None:
         if not self.functor_budget.enter(functor):
             return None
         copy = copy_function(functor)
         copy.params[0].replacement = argument
+        if name.startswith(OWN):
+            from gvm.ir.naming import qualify
+
+            qualify(copy.body.statements, name)
         self._add(copy.body.statements)
         self.functor_budget.leave()
         result = _straight_result(copy)
@@ -202,6 +213,10 @@ class Optimiser(Definitions):
             return None
         top.statement = None
         if isinstance(result, Var) and result.top is None and result.function is None:
+            if name.startswith(OWN):
+                from gvm.ir.naming import rename_fields
+
+                rename_fields(thunk.body.statements, result.name, name)
             result.name = name
         for statement in thunk.body.statements:
             self.place(statement, READY)

@@ -13,6 +13,7 @@ from gvm.ir.nodes import (
     FIELD,
     MANY,
     MAX_SPREAD,
+    OWN,
     STRUCTURE_NAME,
     Atom,
     Body,
@@ -148,6 +149,11 @@ def improve_params(join: Join) -> list[Statement]:
                 field.bound_at = param.bound_at
             _unpack(join, param, index, fields)
             params[index : index + 1] = fields
+            if param.name.startswith(OWN):
+                from gvm.ir.naming import name_fields
+
+                given = [jump_of(body).args[index:] for body in join.jumps]
+                name_fields(param, model.name, fields, given)
             rebuilt = _define(param, model.op, list(fields), model.number, model.name)
             rebuilt.origin = model.origin
             prologue.append(rebuilt)

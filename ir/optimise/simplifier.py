@@ -16,6 +16,7 @@ from gvm.ir.nodes import (
     BLOCK,
     CALL,
     FIELD,
+    OWN,
     PRIMITIVE,
     Atom,
     Body,
@@ -338,6 +339,7 @@ class Simplifier(Folder):
                 and isinstance(value, Var)
                 and value.top is None
                 and value.function is None
+                and (name.name.startswith(OWN) or not value.name.startswith(OWN))
             ):
                 value.name = name.name  # Heap reports want the user's name, not an inlined one.
         return out

@@ -35,6 +35,10 @@ def emit(
             image.label(routine.symbol, routine.name, routine.origin)
             image.defined[routine.symbol] = len(image.ops)
             image.arities[routine.symbol] = len(routine.params)
+        if names_roots or is_open:
+            from gvm.vm.emit.captured_names import name_captured
+
+            name_captured(routine, image)
         _emit_routine(routine, image, names_roots)
     return [images[index].finish(start) for index, start in enumerate(starts)]
 

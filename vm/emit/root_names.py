@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from gvm.ir.nodes import own_name
 from gvm.vm.emit.graph import Instruction, OpBlock
 
 NAMED_REGISTERS = 64  # As in blame.pxd.
@@ -19,7 +20,7 @@ def root_names(blocks: list[OpBlock]) -> dict[Instruction, dict[int, str]]:
             found[instruction] = {
                 register: names[register]
                 for register in range(min(roots.bit_length(), NAMED_REGISTERS))
-                if roots >> register & 1 and names.get(register)
+                if roots >> register & 1 and own_name(names.get(register, ""))
             }
             for value in instruction.results:
                 names[value.register] = value.name
