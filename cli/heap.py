@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from contextlib import nullcontext
 
-from gvm.cli import drawing, terminal
+from gvm.cli import printing, terminal
 from gvm.cli.heap_text import report_text
 from gvm.cli.options import Options
 from gvm.cli.run import run_prepared
@@ -35,7 +35,7 @@ def heap(options: Options) -> int:
         reports.append(build_report(machine, settings, runner.sources, title, outcome.kind))
 
     try:
-        with drawing.output_on_standard_error() if options.json else nullcontext():
+        with printing.output_on_standard_error() if options.json else nullcontext():
             runner.machine.start_profile()
             return run_prepared(runner, options, gather)
     finally:  # After Ctrl-C too. The heap is closed by now, which leaves memory for drawing.
@@ -47,5 +47,5 @@ def heap(options: Options) -> int:
                     outputs.write(page, html_page(report).encode())
             finally:
                 terminal.write(
-                    drawing.json_text(report.as_dict()) if options.json else report_text(report)
+                    printing.json_text(report.as_dict()) if options.json else report_text(report)
                 )

@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from gvm.cli import drawing
+from gvm.cli import printing
 from gvm.heap import sections
 from gvm.heap.figures import Fragmentation, HeapReport, Point
 from gvm.heap.sections import CURVES, bytes_text
+from gvm.reports import drawing
 from gvm.reports.units import duration
+
+Fill = tuple[str, str]  # A character and its style.
 
 _CHART_HEIGHT = 8
 _AXIS_WIDTH = 7
 _FILLS = (("░", "bright_black"), ("▒", "blue"), ("█", "cyan"))  # For each of CURVES.
+_BAND_FILLS = tuple(
+    zip("█▒#░+·", ("cyan", "yellow", "magenta", "green", "blue", "white"), strict=True)
+)
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
 def report_text(report: HeapReport) -> bytes:
-    return drawing.captured(drawing.console(), HeapView(report))
+    return printing.captured(printing.console(), HeapView(report))
 
 
 class HeapView:
@@ -35,36 +43,47 @@ class HeapView:
             yield Text(warning, "bold red")
         yield drawing.totals(sections.totals(report))
         if report.timeline:
-            yield from _chart(report.timeline, width)
+            yield from _timeline(report.timeline, width)
+        if sections.has_bands(report):
+            yield from _bands(report, width)
         for section in sections.sections(report):
             yield from drawing.section(section, section.shown(), width)
         if report.fragmentation is not None:
             yield from _fragmentation(report.fragmentation, width)
 
 
-def _chart(timeline: list[Point], width: int) -> RenderResult:
-    legend = Text("  ").join(
-        Text.assemble(fill, " ", name) for name, fill in zip(CURVES, _FILLS, strict=True)
-    )
-    yield drawing.title("Over time", legend)
+def _timeline(timeline: list[Point], width: int) -> RenderResult:
+    yield drawing.title("Over time", _legend(CURVES, _FILLS))
     columns = sections.curves(timeline, width - _AXIS_WIDTH)
+    yield from _chart([sizes[::-1] for sizes in columns], _FILLS[::-1], timeline[-1].seconds)
+
+
+def _bands(report: HeapReport, width: int) -> RenderResult:
+    bands = sections.bands(report.bands, report.totals.seconds, width - _AXIS_WIDTH)
+    yield drawing.title("Live data by type", _legend(bands, _BAND_FILLS))
+    columns = [list(accumulate(sizes)) for sizes in zip(*bands.values(), strict=True)]
+    yield from _chart(columns, _BAND_FILLS, report.totals.seconds)
+
+
+def _legend(names: Iterable[str], fills: Sequence[Fill]) -> Text:
+    keys = (Text.assemble(fill, " ", name) for name, fill in zip(names, fills, strict=False))
+    return Text("  ").join(keys)
+
+
+def _chart(columns: Sequence[Sequence[int]], fills: Sequence[Fill], end: float) -> RenderResult:
+    """Each column has a height for each of the `fills`, from front to back."""
     top = max(map(max, columns))
     for row in reversed(range(_CHART_HEIGHT)):
         is_labelled = (row + 1) % (_CHART_HEIGHT // 2) == 0
         label = f"{bytes_text(top * (row + 1) // _CHART_HEIGHT)} ┤" if is_labelled else "│"
-        cells = (_cell([size * _CHART_HEIGHT / top - row for size in sizes]) for sizes in columns)
+        middle = top * (row + 0.5) / _CHART_HEIGHT
+        cells = (
+            next((fill for size, fill in zip(sizes, fills, strict=False) if size >= middle), " ")
+            for sizes in columns
+        )
         yield Text.assemble((label.rjust(_AXIS_WIDTH), "dim"), *cells, no_wrap=True)
-    end = duration(timeline[-1].seconds)
-    axis = "0 └".rjust(_AXIS_WIDTH) + f" {end}".rjust(len(columns), "─")
+    axis = "0 └".rjust(_AXIS_WIDTH) + f" {duration(end)}".rjust(len(columns), "─")
     yield Text(axis, "dim", no_wrap=True)
-
-
-def _cell(heights: list[float]) -> tuple[str, str]:
-    """`heights` are those of CURVES, in rows above the foot of the cell."""
-    for height, fill in zip(heights[::-1], _FILLS[::-1], strict=True):
-        if height >= 0.5:
-            return fill
-    return " ", ""
 
 
 def _fragmentation(layout: Fragmentation, width: int) -> RenderResult:

@@ -11,9 +11,10 @@ from typing import TypeVar
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from gvm.cli import drawing, terminal
+from gvm.cli import printing, terminal
 from gvm.cli.options import Options
 from gvm.cli.run import run_prepared
+from gvm.reports import drawing
 from gvm.reports.profiler import FunctionTime, LineTime, Profile, ProfiledRunner
 from gvm.reports.tables import ENDINGS, LEAST_SHARE_SHOWN, Row, Section, percent, printable
 from gvm.reports.units import duration
@@ -37,18 +38,18 @@ def run_profiled(options: Options) -> int:
     runner = ProfiledRunner(program, options.settings)
     endings: list[str] = []
     try:
-        with drawing.output_on_standard_error() if options.json else nullcontext():
+        with printing.output_on_standard_error() if options.json else nullcontext():
             return run_prepared(runner, options, lambda outcome: endings.append(outcome.kind))
     finally:  # After Ctrl-C too.
         for profile in map(runner.profile, endings):
             if options.json:
-                terminal.write(drawing.json_text(dataclasses.asdict(profile)))
+                terminal.write(printing.json_text(dataclasses.asdict(profile)))
             else:
                 terminal.write_error(_text(profile, " ".join(options.files) or "the expression"))
 
 
 def _text(profile: Profile, title: str) -> bytes:
-    console = drawing.console(stderr=True)
+    console = printing.console(stderr=True)
     parts: list[RenderableType] = [Text(f"Profile of {printable(title)}", "bold underline")]
     if profile.outcome in ENDINGS:
         parts.append(Text(ENDINGS[profile.outcome], "bold red"))
@@ -59,7 +60,7 @@ def _text(profile: Profile, title: str) -> bytes:
     for section, shown in _sections(profile):
         if shown:
             parts += drawing.section(section, shown, drawing.width_of(console.options))
-    return drawing.captured(console, Group(*parts))
+    return printing.captured(console, Group(*parts))
 
 
 def _totals(profile: Profile) -> RenderableType:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import time
+from itertools import count
 
 from gvm.cli import terminal
 from gvm.cli.options import STAGES
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from gvm.cli.repl_state import Repl
+    from gvm.heap.difference import HeapSnapshot
 
 _KEYS = """
 Enter runs a complete input, and otherwise starts a new line; Alt-Enter always starts one.
@@ -96,7 +98,49 @@ def _trace(repl: Repl, argument: str) -> None:
     repl.answer(lines or ["tracing nothing"])
 
 
-def _heap(repl: Repl, _: str) -> None:
+def _heap(repl: Repl, argument: str) -> None:
+    match argument.split():
+        case []:
+            _show_heap(repl)
+        case ["save", *names] if len(names) <= 1:
+            _save_heap(repl, *names)
+        case ["diff", *names] if len(names) <= 2:
+            _compare_heaps(repl, *names)
+        case _:
+            raise CommandError("usage: `:heap`, `:heap save [NAME]` or `:heap diff [OLD [NEW]]`")
+
+
+def _snapshot(repl: Repl) -> HeapSnapshot:
+    from gvm.heap.difference import take_snapshot
+
+    repl.evaluator.session.release()
+    return take_snapshot(repl.evaluator.machine, repl.evaluator.session.sources)
+
+
+def _save_heap(repl: Repl, name: str = "") -> None:
+    name = name or next(str(n) for n in count(1) if str(n) not in repl.snapshots)
+    snapshot = _snapshot(repl)
+    repl.snapshots.pop(name, None)  # The latest comes last.
+    repl.snapshots[name] = snapshot
+    repl.answer([f"snapshot {name}: {snapshot.bytes:,} bytes in {snapshot.objects:,} objects"])
+
+
+def _compare_heaps(repl: Repl, old: str = "", new: str = "") -> None:
+    from gvm.cli import printing
+
+    saved = repl.snapshots
+    if not saved:
+        raise CommandError("there is no snapshot to compare with\n  hint: `:heap save` takes one")
+    for name in (old, new):
+        if name and name not in saved:
+            raise CommandError(
+                f"no snapshot is named {quoted(name)}; choose from {', '.join(saved)}"
+            )
+    difference = (saved[new] if new else _snapshot(repl)) - saved[old or list(saved)[-1]]
+    repl.answer(printing.captured(printing.console(), difference).decode().splitlines())
+
+
+def _show_heap(repl: Repl) -> None:
     from gvm.cli.heap_text import report_text
     from gvm.heap.report import build_report
 
@@ -188,6 +232,6 @@ COMMANDS: dict[str, tuple[Callable[[Repl, str], None], str, str]] = {
     ":browse": (_browse, "[MODULE]", "list the members of MODULE, or all your bindings"),
     ":gc": (_gc, "[NAME]", "switch to another collector"),
     ":help": (_help, "", "show this help"),
-    ":heap": (_heap, "", "show what fills the heap"),
+    ":heap": (_heap, "[save|diff] [NAME]", "show what fills the heap, or how it has changed"),
     ":quit": (_quit, "", "leave"),
 }

@@ -11,6 +11,7 @@ from gvm.toplevel.scanning import first_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from gvm.heap.difference import HeapSnapshot
     from gvm.toplevel.evaluator import Evaluator
 
 _UNLIMITED = 1 << 30
@@ -28,6 +29,7 @@ class Repl:
         self._evaluator: Evaluator | None = None
         self._inputs = 0
         self.extensible = ""  # The last input, if a later line may continue it.
+        self.snapshots: dict[str, HeapSnapshot] = {}  # By name; the latest is last.
 
     @property
     def evaluator(self) -> Evaluator:

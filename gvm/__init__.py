@@ -34,6 +34,7 @@ _API = {
     """,
     "ffi.handles": "Array Constructor Data ExceptionValue Matrix Record Ref Some",
     "ffi.host": "Handle",
+    "heap.difference": "HeapDifference HeapSnapshot",
 }
 
 if not TYPE_CHECKING:

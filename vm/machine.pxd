@@ -1,6 +1,6 @@
 """The machine's insides, for ffi/."""
 
-from libc.stdint cimport uint16_t, uint64_t
+from libc.stdint cimport uint16_t
 
 from gvm.gc.value cimport Value
 from gvm.runtime.runtime cimport Status
@@ -17,6 +17,7 @@ cdef class Machine:
     cdef dict globals
     cdef dict shapes  # Numbers, by constructor name.
     cdef dict labels  # By the address of their unit.
+    cdef tuple profile_context  # See heap_profile.pxd.
     cdef object linked  # Owns `m.rt.links`.
     cdef object tier  # The JIT, once it has had something to do.
     cdef bint is_eager
@@ -30,7 +31,6 @@ cdef class Machine:
     cdef State* idle_state(self) except NULL
     cdef bint has_heap(self) except -1
     cdef Value global_value(self, symbol) except? -1
-    cdef tuple blamed(self, uint64_t owner)
     cdef bint keep_string(self, Value* root, bytes text) except -1
     cdef bint keep_pair(self, Value* root, Value* first, Value* second, int form) noexcept
     cdef bint make_exceptions(self) except -1

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from gvm.vm.jit.interface import CodeCache, JitHost
-from gvm.vm.outcome import Outcome
+from gvm.vm.outcome import Frame, Outcome
 from gvm.vm.tools.raw_profile import RawProfile
 
 def primitive_address(index: int) -> int:
@@ -20,8 +20,16 @@ class Machine(JitHost):
         arguments: Sequence[bytes] = ...,
         jit: str = ...,
     ) -> None: ...
-    def run(self, image: bytes, cache: CodeCache | None = ...) -> Outcome:
-        """Images are trusted. However a run ends, the machine can run another."""
+    def run(
+        self,
+        image: bytes,
+        cache: CodeCache | None = ...,
+        starting: Callable[[bool], None] | None = ...,
+    ) -> Outcome:
+        """Images are trusted. However a run ends, the machine can run another.
+
+        `starting` is called once the image is loaded, with whether it has any machine code.
+        """
 
     def interrupt(self) -> None:
         """End the run that another thread has in progress, as Ctrl-C does for the main thread."""
@@ -65,6 +73,9 @@ class Machine(JitHost):
 
     def heap_profile(self, now: bool = ...) -> RawProfile | None:
         """The census is of the present if `now` or if there is no profile. None with no heap."""
+
+    def blamed(self, owner: int) -> tuple[Frame | None, str]:
+        """For a holder or an allocator in a profile: the place of its op, and its variable."""
 
     def shape_names(self) -> list[str]:
         """The constructor that each shape number in a handle stands for."""

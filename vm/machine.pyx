@@ -20,10 +20,9 @@ from gvm.gc.value cimport (
     FAILED, HANDLE, MAX_SHAPE, MUTABLE, PAIR, RAW, SHAPE_SHIFT, STRING, TAG_MASK, TAG_SHIFT,
     UNIT, Value, byte_count, bytes_of, fields_of,
 )
-from gvm.vm.tools.blame cimport REGISTER_SHIFT, gvm_allocator, gvm_holder_of
 from gvm.vm.interpreter.continuations cimport gvm_holds_frames
 from gvm.vm.interpreter.fusing cimport gvm_forget_handlers, gvm_interrupt, gvm_undo_interrupt
-from gvm.vm.tools.heap_profile cimport read_profile
+from gvm.vm.tools.heap_profile cimport mutator_for, op_of, read_profile, variable_of
 from gvm.vm.interpreter.loader cimport Image, Span, gvm_free_units, gvm_link_unit, gvm_new_unit
 from gvm.runtime.runtime cimport (
     EXITED, FINISHED, INTERRUPTED, UNCAUGHT, Status, new_small, new_string,
@@ -134,7 +133,7 @@ cdef class LoadedUnit:
     cdef Unit* unit
     cdef bytes sites
     cdef list texts
-    cdef dict names, origins, variables
+    cdef readonly dict names, origins, variables
     # For the JIT:
     cdef readonly bytes image
     cdef readonly list shapes, starts
@@ -239,7 +238,7 @@ cdef class Machine:
             self.release()
             self.tier = None
 
-    def run(self, bytes image, cache=None):
+    def run(self, bytes image, cache=None, starting=None):
         cdef Op* start = self.load(image)
         if start == NULL:
             return Outcome("heap")
@@ -248,6 +247,8 @@ cdef class Machine:
             unit.cache = cache
             if (saved := cache.load()) is not None:
                 self.jit().restore(self, unit, saved)
+        if starting is not None:
+            starting(bool(unit.code))
         return self.outcome(self.execute(start))
 
     cdef jit(self):
@@ -424,41 +425,34 @@ cdef class Machine:
 
     def start_profile(self):
         self.log_pauses()
-        if self.has_heap() and not gvm_start_profile(&self.m.rt.heap, gvm_holder_of, gvm_allocator):
-            raise MemoryError
+        if self.has_heap():
+            self.profile_context = (self.labels, self.globals, self.shapes, {})
+            if not gvm_start_profile(&self.m.rt.heap, mutator_for(self.profile_context)):
+                raise MemoryError
 
     def heap_profile(self, bint now=False):
         if not self.has_heap():
             return None
-        profile = read_profile(&self.m.rt.heap, now)
-        profile["globals"] = cells = {}
+        profile = read_profile(&self.m.rt.heap, (self.labels, self.globals, self.shapes, {}), now)
         profile["functions"] = functions = {}
         cdef LoadedUnit labels
+        captured = {}
+        for labels in self.labels.values():
+            captured.update({~key: names for key, names in labels.variables.items() if key < 0})
         for labels in self.labels.values():
             for symbol, name in labels.names.items():
-                if symbol in self.globals:
-                    cells[self.globals[symbol] + 1] = name
-                elif symbol in self.functions:
+                if symbol in self.functions:
                     place = labels.frame(labels.origins.get(symbol, -1))
-                    functions[self.functions[symbol]] = name, place
-        kinds = {count["kind"] for count in profile["census"] + profile["allocation"]}
-        for kind in kinds - set(self.functions.values()) if self.m.has_captured else ():
-            if not kind & HANDLE:  # A captured frame starts with the call that it waits for.
-                functions[kind] = "continuation", self.blamed(kind)[0]
-        owners = {count["owner"] for count in profile["census"] + profile["allocation"]}
-        profile["ops"] = {owner: self.blamed(owner) for owner in owners if owner and not owner & 1}
+                    functions[self.functions[symbol]] = name, place, captured.get(symbol, {})
         return profile
 
-    cdef tuple blamed(self, uint64_t owner):
-        """The place of an op, and the name of the variable in its register."""
-        cdef int register = <int>(owner >> REGISTER_SHIFT) - 1
-        cdef Op* op = <Op*>(owner & ((<uint64_t>1 << REGISTER_SHIFT) - 1))
+    def blamed(self, uint64_t owner):
+        cdef Op* op = op_of(owner)
         cdef LoadedUnit labels
         for labels in self.labels.values():
-            if holds(labels.unit, op):
+            if holds(labels.unit, op) and not owner & 1:
                 number = note_of(op).origin if note_of(op).origin >= 0 else note_of(op).site
-                name = labels.variables.get(op - labels.unit.ops, {}).get(register, "")
-                return labels.frame(number), name
+                return labels.frame(number), variable_of(self.labels, owner)
         return None, ""
 
     def shape_names(self):

@@ -2,17 +2,15 @@
 
 from libc.stdint cimport uint64_t
 
+from gvm.gc.bitmap cimport Card
 from gvm.gc.collector cimport Heap
+from gvm.gc.inspect.roots cimport Roots
 from gvm.gc.inspect.tally cimport Tally
-from gvm.gc.value cimport Value
+from gvm.gc.value cimport CLOSURE_TAG, Value, fields_of, form_of, tag_of
 
 cdef enum:
     MAP_CELLS = 256
     PAGE_BYTES = 4096
-
-# The mutator's number for whatever holds a root slot. `memo` is two words that it may use from one
-# slot to the next, NULL at first.
-ctypedef uint64_t (*HolderOf)(Heap* heap, Value* slot, void** memo) noexcept nogil
 
 # Where the live words lie. A gap is a run of other words between two of them.
 cdef struct Layout:
@@ -25,11 +23,22 @@ cdef struct Layout:
     uint64_t cells[MAP_CELLS]  # The live bytes in each `cell_bytes` of the space.
 
 cdef struct Census:
-    # An object counts for the first holder that reaches it. Its kind is the low half of its
-    # handle, which is odd; or for a closure the address of its code.
-    Tally tally
+    Tally tally  # By holder and kind. An object counts for the first holder that reaches it.
+    uint64_t objects
     uint64_t work  # The words and roots that were read.
     Layout layout
+    # These are for the passes that follow, and are true only until the program goes on.
+    Card* live  # A bit for each live word.
+    Card* shared  # A bit at the index of each object that has several pointers to it.
 
-# False if there was no memory for it. Otherwise the caller must clear `census.tally`.
-cdef extern bint gvm_take_census(Heap* heap, HolderOf holder_of, Census* census) noexcept nogil
+# False if there was no memory for it. Otherwise the caller must clear the tally and free the cards.
+cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexcept nogil
+
+
+cdef inline uint64_t kind_of(Value* words, Value handle) noexcept nogil:
+    """The low half of the handle, which is odd; or for a closure the address of its code."""
+    return fields_of(words, handle)[0] if tag_of(handle) >= CLOSURE_TAG else form_of(handle)
+
+
+cdef inline size_t card_count(Heap* heap) noexcept nogil:
+    return (heap.capacity >> 6) + 1

@@ -1,93 +1,37 @@
 """Its tables are no part of `max_bytes`, so it can describe a heap that is full."""
 
 from libc.stdint cimport uint64_t
-from libc.stdlib cimport calloc, free, realloc
+from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
-from gvm.gc.bitmap cimport Card, flip_bits, has_bit, next_bit
+from gvm.gc.bitmap cimport Card, flip_bits, has_bit, next_bit, set_bit
 from gvm.gc.collector cimport Heap
+from gvm.gc.inspect.roots cimport Root, Roots
 from gvm.gc.inspect.tally cimport Count, clear_tally, count_for
-from gvm.gc.value cimport (
-    CLOSURE_TAG, RAW, Index, Value, fields_of, form_of, index_of, is_handle, object_words,
-    small_size, tag_of, unlikely,
-)
-
-cdef struct Walk:
-    Census* census
-    HolderOf holder_of
-    void* memo[2]
-    Card* seen
-    Value* pending  # Objects still to be counted.
-    size_t pending_room
-    bint failed
+from gvm.gc.inspect.traversal cimport Edge, Walk, edge_from_root, enter, next_edge
+from gvm.gc.value cimport Index, Value, index_of, object_start, object_words, unlikely
 
 
-cdef bint enlarge_pending(Walk* walk) noexcept nogil:
-    cdef size_t room = 2 * walk.pending_room + 1024
-    cdef void* grown = realloc(walk.pending, room * sizeof(Value))
-    if grown != NULL:
-        walk.pending = <Value*>grown
-        walk.pending_room = room
-    return grown != NULL
-
-
-cdef inline bint is_new(Card* seen, Value value) noexcept nogil:
-    return is_handle(value) and not has_bit(seen, index_of(value))
-
-
-cdef bint count_reachable(Walk* walk, Value* words, Value handle, uint64_t holder) noexcept nogil:
-    """An object may wait more than once, since it is marked only when it is counted."""
-    cdef Card* seen = walk.seen
-    cdef size_t waiting = 0
+cdef bint count_reachable(Census* census, Walk* walk, Root root) noexcept nogil:
+    cdef Value* words = walk.words
+    cdef Edge edge = edge_from_root(root.value, 0)
     cdef Count* count = NULL
     cdef uint64_t kind, counted_kind = 0
-    cdef Index start, size
-    cdef Value* fields
-    cdef Value* field
-    cdef Value following
+    cdef Index size
     while True:
-        fields = fields_of(words, handle)
-        start, size = index_of(handle), small_size(handle)
-        field = fields + size
-        if unlikely(size == 0):
-            start, size = start - 1, object_words(words, handle)
-            field = fields if handle & RAW else words + start + size
-        flip_bits(seen, start, size)
-        kind = fields[0] if tag_of(handle) >= CLOSURE_TAG else form_of(handle)
-        if kind != counted_kind:
-            count, counted_kind = count_for(&walk.census.tally, holder, kind), kind
-            if unlikely(count == NULL):
+        if has_bit(census.live, index_of(edge.target)):
+            set_bit(census.shared, index_of(edge.target))
+        else:
+            size, kind = object_words(words, edge.target), kind_of(words, edge.target)
+            flip_bits(census.live, object_start(edge.target), size)
+            if kind != counted_kind:
+                count, counted_kind = count_for(&census.tally, root.holder, kind), kind
+            if unlikely(count == NULL or not enter(walk, edge.target, 0, 0)):
                 return False
-        count.objects += 1
-        count.bytes += size * sizeof(Value)
-
-        # Going backwards leaves a list's tail waiting for its head, and not all heads for the end.
-        following = 0
-        while field > fields:
-            field -= 1
-            if is_new(seen, field[0]) and field[0] != following:
-                if following:
-                    if unlikely(waiting == walk.pending_room) and not enlarge_pending(walk):
-                        return False
-                    walk.pending[waiting] = following
-                    waiting += 1
-                following = field[0]
-        handle = following
-        while not following:
-            if not waiting:
-                return True
-            waiting -= 1
-            handle = walk.pending[waiting]
-            following = not has_bit(seen, index_of(handle))
-
-
-cdef void count_root(Heap* heap, Value* slot) noexcept nogil:
-    cdef Walk* walk = <Walk*>heap.walk_context
-    walk.census.work += 1
-    if not walk.failed and is_new(walk.seen, slot[0]):
-        walk.failed = not count_reachable(
-            walk, heap.words, slot[0], walk.holder_of(heap, slot, walk.memo)
-        )
+            count.objects += 1
+            count.bytes += size * sizeof(Value)
+        if not next_edge(walk, &edge):
+            return True
 
 
 cdef void add_run(Layout* layout, uint64_t start, uint64_t end) noexcept nogil:
@@ -118,22 +62,24 @@ cdef void measure_layout(Layout* layout, Card* seen, Index capacity) noexcept no
         start = next_bit(seen, end, capacity, True)
 
 
-cdef extern bint gvm_take_census(Heap* heap, HolderOf holder_of, Census* census) noexcept nogil:
-    cdef size_t card_count = (heap.capacity >> 6) + 1
-    cdef Walk walk
+cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexcept nogil:
+    cdef Walk walk = Walk(heap.words, NULL, 0, 0)
+    cdef size_t index
     memset(census, 0, sizeof(Census))
-    memset(&walk, 0, sizeof(Walk))
-    walk.census, walk.holder_of = census, holder_of
-    walk.seen = <Card*>calloc(card_count, sizeof(Card))
-    if walk.seen == NULL:
-        return False
-    heap.walk_context = &walk
-    heap.walk_roots(heap, count_root, False)
-    if walk.failed:
+    census.live = <Card*>calloc(card_count(heap), sizeof(Card))
+    census.shared = <Card*>calloc(card_count(heap), sizeof(Card))
+    cdef bint has_memory = census.live != NULL and census.shared != NULL
+    for index in range(roots.count):
+        has_memory = has_memory and count_reachable(census, &walk, roots.items[index])
+    free(walk.frames)
+    if not has_memory:
         clear_tally(&census.tally)
-    else:
-        measure_layout(&census.layout, walk.seen, heap.capacity)
-        census.work += card_count + census.layout.live_bytes // sizeof(Value)
-    free(walk.pending)
-    free(walk.seen)
-    return not walk.failed
+        free(census.live)
+        free(census.shared)
+        census.live = census.shared = NULL
+        return False
+    for index in range(census.tally.room):
+        census.objects += census.tally.counts[index].objects
+    measure_layout(&census.layout, census.live, heap.capacity)
+    census.work = roots.slots + card_count(heap) + census.layout.live_bytes // sizeof(Value)
+    return True

@@ -13,6 +13,7 @@ cdef struct Count:
     uint64_t kind  # Never 0, which marks a free entry.
     uint64_t objects
     uint64_t bytes
+    uint64_t number  # For the table's user.
 
 cdef struct Tally:
     Count* counts
@@ -21,7 +22,7 @@ cdef struct Tally:
 
 
 cdef inline Count* probe(Tally* tally, uint64_t owner, uint64_t kind) noexcept nogil:
-    cdef size_t place = ((owner + kind) * 0x9E3779B97F4A7C15ULL) >> 40
+    cdef size_t place = (((owner ^ owner >> 29) + kind) * 0x9E3779B97F4A7C15ULL) >> 40
     cdef Count* count
     while True:
         count = tally.counts + (place & (tally.room - 1))
@@ -53,6 +54,16 @@ cdef inline Count* count_for(Tally* tally, uint64_t owner, uint64_t kind) noexce
         count.owner, count.kind = owner, kind
         tally.used += 1
     return count
+
+
+cdef inline bint add_to(
+    Tally* tally, uint64_t owner, uint64_t kind, uint64_t objects, uint64_t size
+) noexcept nogil:
+    cdef Count* count = count_for(tally, owner, kind)
+    if count != NULL:
+        count.objects += objects
+        count.bytes += size
+    return count != NULL
 
 
 cdef inline void clear_tally(Tally* tally) noexcept nogil:

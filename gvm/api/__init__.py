@@ -25,10 +25,11 @@ if TYPE_CHECKING:
     )
     from gvm.ffi.handles import Array, Constructor, Data, ExceptionValue, Matrix, Record, Ref, Some
     from gvm.ffi.host import Handle
+    from gvm.heap.difference import HeapDifference, HeapSnapshot
 
     __all__ = [
         "Array", "ClosedError", "Constructor", "Data", "Denied", "Error", "ExceptionValue", "Exit",
-        "Function", "Handle", "HeapStatistics", "LimitError", "MLException", "Matrix", "Record",
-        "Ref", "Session", "Some", "StaticError", "StaticWarning", "Structure", "Timeout",
-        "enable_imports", "load", "load_ipython_extension", "to_python",
+        "Function", "Handle", "HeapDifference", "HeapSnapshot", "HeapStatistics", "LimitError",
+        "MLException", "Matrix", "Record", "Ref", "Session", "Some", "StaticError", "StaticWarning",
+        "Structure", "Timeout", "enable_imports", "load", "load_ipython_extension", "to_python",
     ]  # fmt: skip

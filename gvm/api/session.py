@@ -34,6 +34,7 @@ from gvm.session.incremental import hide_it
 if TYPE_CHECKING:
     from gvm.compile.pipeline import Checked
     from gvm.ffi.host import Handle
+    from gvm.heap.difference import HeapSnapshot
     from gvm.session.retention import Pin
 
 Path = str | os.PathLike[str]
@@ -174,6 +175,14 @@ class Session:
                 self._machine.collect()
             figures = self._machine.statistics()
         return HeapStatistics(self._settings.collector, self._settings.max_heap, **figures)
+
+    def snapshot(self) -> HeapSnapshot:
+        """What is alive now, and what keeps it so. Subtract an earlier one to see what grew."""
+        from gvm.heap.difference import take_snapshot
+
+        with self._machine:
+            self._inner.release()
+            return take_snapshot(self._machine, self._inner.sources)
 
     def interrupt(self) -> None:
         """Makes the run that another thread has in progress raise KeyboardInterrupt."""

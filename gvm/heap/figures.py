@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 from gvm.reports.places import Place
@@ -66,13 +67,22 @@ class Holder:
 
 
 @dataclass
-class Census:
-    seconds: float | None  # None for a census of the present.
-    objects: int
-    bytes: int
-    constructors: list[Kind]
-    types: list[Kind]
-    holders: list[Holder]
+class Step:
+    name: str
+    objects: int  # That it leads to.
+    retained_bytes: int  # What only those objects keep alive, themselves included.
+
+
+@dataclass
+class RetainedPath:
+    retained_bytes: int  # What emptying the holder would free.
+    path: list[str]  # The holder, and then where most of those bytes lie.
+    holder: list[str]  # The start of `path`, without counts.
+    root: str  # As `Holder.kind`.
+    place: Place | None  # Where the root's frames stand.
+    shared_with: list[str]  # Another path to the same data, which must let go of it too.
+    steps: list[Step]  # One for each name in `path`.
+    contents: list[Kind]
 
 
 @dataclass
@@ -82,6 +92,47 @@ class Line:
     place: Place | None  # None for what the runtime allocated.
     objects: int
     bytes: int
+
+
+@dataclass
+class Census:
+    seconds: float | None  # None for a census of the present.
+    objects: int
+    bytes: int
+    constructors: list[Kind]
+    types: list[Kind]
+    holders: list[Holder]
+    paths: list[RetainedPath] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)  # Just what is still alive.
+
+
+@dataclass
+class Bands:
+    """The live bytes of each type, at each census."""
+
+    seconds: list[float] = field(default_factory=list)
+    types: dict[str, list[int]] = field(default_factory=dict)
+
+
+@dataclass
+class SceneObject:
+    """Places and sizes in a replay are in words."""
+
+    name: str
+    root: str  # The program's variable that points straight at it, if one does.
+    words: int
+    before: int
+    after: int
+
+
+@dataclass
+class Scene:
+    """One collection of a small heap."""
+
+    is_full: bool
+    objects: list[SceneObject]  # The live ones, breadth first from the roots.
+    pointers: list[tuple[int, int]]  # From one of those to another.
+    allocated: list[tuple[int, int]]  # The ranges that were filled since the collection before.
 
 
 @dataclass
@@ -108,6 +159,20 @@ class HeapReport:
     census: Census
     lines: list[Line]
     fragmentation: Fragmentation | None  # None if the heap could not even be opened.
+    bands: Bands = field(default_factory=Bands)
+    scenes: list[Scene] = field(default_factory=list)  # The first collections, while it was small.
 
     def as_dict(self) -> dict[str, Any]:
-        return dataclasses.asdict(self)
+        """Without the scenes, which are only for drawing."""
+        figures = dataclasses.asdict(dataclasses.replace(self, scenes=[]))
+        del figures["scenes"]
+        return figures
+
+
+def merged_kinds(kinds: Iterable[Kind]) -> list[Kind]:
+    merged: dict[tuple[str, str], Kind] = {}
+    for kind in kinds:
+        total = merged.setdefault((kind.name, kind.type), Kind(kind.name, kind.type, 0, 0))
+        total.objects += kind.objects
+        total.bytes += kind.bytes
+    return sorted(merged.values(), key=lambda kind: (-kind.bytes, kind.name))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 
 from gvm.backends.settings import Settings
 from gvm.heap.figures import (
+    Bands,
     Census,
     Fragmentation,
     HeapReport,
@@ -17,13 +17,17 @@ from gvm.heap.figures import (
     PauseRange,
     Pauses,
     Point,
+    Scene,
+    SceneObject,
     Totals,
+    merged_kinds,
 )
 from gvm.heap.naming import Names
+from gvm.heap.paths import retained_paths
 from gvm.reports.places import Place
 from gvm.reports.units import percentile
 from gvm.vm.machine import Machine
-from gvm.vm.tools.raw_profile import RawProfile
+from gvm.vm.tools.raw_profile import Count, RawProfile
 
 _NANOSECOND = 1e-9
 _PAUSE_EDGES_NS = [0, *(digit * 10**power for power in range(3, 19) for digit in (1, 3))]
@@ -53,8 +57,15 @@ def build_report(
         fragmentation=None,
     )
     if profile is not None:  # Otherwise the heap could not even be opened.
-        _add_profile(report, profile, Names(profile, machine.shape_names(), sources))
+        _add_profile(report, profile, Names(profile, machine, sources))
     return report
+
+
+def present_census(machine: Machine, sources: dict[str, bytes]) -> Census:
+    profile = machine.heap_profile(now=True)
+    if profile is None:
+        return Census(None, 0, 0, [], [], [])
+    return _census(profile, Names(profile, machine, sources))
 
 
 def _totals(statistics: dict[str, int]) -> Totals:
@@ -72,7 +83,9 @@ def _totals(statistics: dict[str, int]) -> Totals:
 def _add_profile(report: HeapReport, profile: RawProfile, names: Names) -> None:
     report.timeline = _timeline(profile)
     report.census = _census(profile, names)
-    report.lines = _lines(profile, names)
+    report.lines = _lines(profile["allocation"], names)
+    report.bands = _bands(profile, names)
+    report.scenes = _scenes(profile, names)
     report.fragmentation = _fragmentation(profile)
     if report.outcome == "heap":
         report.refused = profile["refused_bytes"]
@@ -110,27 +123,20 @@ def _pauses(log: list[dict[str, int]]) -> Pauses:
     return Pauses(median * _NANOSECOND, p99 * _NANOSECOND, longest * _NANOSECOND, histogram)
 
 
-def _merged(kinds: Iterable[Kind]) -> list[Kind]:
-    merged: dict[tuple[str, str], Kind] = {}
-    for kind in kinds:
-        total = merged.setdefault((kind.name, kind.type), Kind(kind.name, kind.type, 0, 0))
-        total.objects += kind.objects
-        total.bytes += kind.bytes
-    return sorted(merged.values(), key=lambda kind: (-kind.bytes, kind.name))
-
-
 def _census(profile: RawProfile, names: Names) -> Census:
     held: dict[tuple[str, str, Place | None], list[Kind]] = defaultdict(list)
     for count in profile["census"]:
         kind = Kind(*names.kind(count["kind"]), count["objects"], count["bytes"])
         held[names.holder(count["owner"])].append(kind)
     holders = [
-        Holder(*holder, sum(kind.bytes for kind in kinds), _merged(kinds))
+        Holder(*holder, sum(kind.bytes for kind in kinds), merged_kinds(kinds))
         for holder, kinds in held.items()
     ]
     holders.sort(key=lambda holder: (-holder.bytes, holder.name))
-    constructors = _merged(kind for holder in holders for kind in holder.contents)
-    types = _merged(Kind(kind.type, kind.type, kind.objects, kind.bytes) for kind in constructors)
+    constructors = merged_kinds(kind for holder in holders for kind in holder.contents)
+    types = merged_kinds(
+        Kind(kind.type, kind.type, kind.objects, kind.bytes) for kind in constructors
+    )
     taken_ns = profile["census_ns"]
     return Census(
         None if taken_ns is None else taken_ns * _NANOSECOND,
@@ -139,18 +145,49 @@ def _census(profile: RawProfile, names: Names) -> Census:
         constructors,
         types,
         holders,
+        retained_paths(profile, names),
+        _lines(profile["live_allocation"], names),
     )
 
 
-def _lines(profile: RawProfile, names: Names) -> list[Line]:
+def _lines(samples: list[Count], names: Names) -> list[Line]:
     lines: dict[tuple[str, int] | None, Line] = {}
     # Where functions share a line, it is listed under the one that allocates most.
-    for count in sorted(profile["allocation"], key=lambda count: -count["bytes"]):
+    for count in sorted(samples, key=lambda count: -count["bytes"]):
         place = names.allocator(count["owner"])
         line = lines.setdefault((place.file, place.line) if place else None, Line(place, 0, 0))
         line.objects += count["objects"]
         line.bytes += count["bytes"]
     return sorted(lines.values(), key=lambda line: -line.bytes)
+
+
+def _bands(profile: RawProfile, names: Names) -> Bands:
+    times = sorted({count["owner"] for count in profile["bands"]})
+    columns = {time: column for column, time in enumerate(times)}
+    types: dict[str, list[int]] = defaultdict(lambda: [0] * len(times))
+    type_of = {kind: names.kind(kind)[1] for kind in {count["kind"] for count in profile["bands"]}}
+    for count in profile["bands"]:
+        types[type_of[count["kind"]]][columns[count["owner"]]] += count["bytes"]
+    largest_first = sorted(types.items(), key=lambda band: (-max(band[1]), band[0]))
+    return Bands([time * _NANOSECOND for time in times], dict(largest_first))
+
+
+def _scenes(profile: RawProfile, names: Names) -> list[Scene]:
+    def named(raw: dict[str, int]) -> SceneObject:
+        is_held = raw["is_root"] and names.is_users(raw["holder"])
+        root = " ".join(names.root(raw["holder"])) if is_held else ""
+        name = names.kind(raw["kind"])[0]
+        return SceneObject(name, root, raw["words"], raw["before"], raw["after"])
+
+    return [
+        Scene(
+            scene["is_full"],
+            [named(raw) for raw in scene["objects"]],
+            [(pointer["source"], pointer["target"]) for pointer in scene["pointers"]],
+            [(run["start"], run["end"]) for run in scene["runs"]],
+        )
+        for scene in profile["scenes"]
+    ]
 
 
 def _fragmentation(profile: RawProfile) -> Fragmentation:

@@ -5,12 +5,24 @@ from __future__ import annotations
 from bisect import bisect_left
 
 from gvm.backends.settings import format_size
-from gvm.heap.figures import Fragmentation, HeapReport, Holder, Kind, Line, Pauses, Point
+from gvm.heap.figures import (
+    Bands,
+    Census,
+    Fragmentation,
+    HeapReport,
+    Holder,
+    Kind,
+    Line,
+    Pauses,
+    Point,
+    RetainedPath,
+)
 from gvm.reports.tables import ENDINGS, Row, Section, percent, printable
 from gvm.reports.units import duration, size
 
 # From back to front.
 CURVES = ("heap", "in use", "live")
+MAX_BANDS = 6
 
 _SHARE_HEADINGS = ["bytes", "share"]
 _KIND_HEADINGS = [*_SHARE_HEADINGS, "objects"]
@@ -74,20 +86,49 @@ def _between(measured: list[tuple[float, int]], time: float) -> int:
     return round(low + (high - low) * (time - start) / (end - start))
 
 
+def bands(history: Bands, end: float, count: int) -> dict[str, list[int]]:
+    """The largest types and then the rest, in `count` equal stretches of time up to `end`."""
+    named = list(history.types.items())
+    if len(named) > MAX_BANDS:
+        rest = [sum(sizes) for sizes in zip(*(s for _, s in named[MAX_BANDS - 1 :]), strict=True)]
+        named[MAX_BANDS - 1 :] = [("all others", rest)]
+    times = history.seconds
+    totals = [sum(sizes) for sizes in zip(*history.types.values(), strict=True)]
+    # A stretch shows its largest census, so that the peak is not lost.
+    largest = {
+        min(int(times[census] / end * count), count - 1): census
+        for census in sorted(range(len(times)), key=totals.__getitem__)
+    }
+    drawn = {}
+    for name, sizes in named:
+        measured = [(0.0, 0), *zip(times, sizes, strict=True)]
+        drawn[printable(name)] = [
+            sizes[largest[at]] if at in largest else _between(measured, end * (at + 0.5) / count)
+            for at in range(count)
+        ]
+    return drawn
+
+
+def has_bands(report: HeapReport) -> bool:
+    return len(report.bands.seconds) > 1 and report.totals.seconds > 0
+
+
 def sections(report: HeapReport) -> list[Section]:
     """The report's tables, leaving out the empty ones."""
-    every = [*_census_sections(report), _line_section(report.lines), _pause_section(report.pauses)]
+    is_near = report.census.bytes < _NEAR_PEAK * report.totals.peak_live
+    every = [
+        *census_sections(report.census, "near the peak" if is_near else "at the peak"),
+        _line_section("Lines that allocate most", report.lines),
+        _pause_section(report.pauses),
+    ]
     return [section for section in every if section.rows]
 
 
-def _census_sections(report: HeapReport) -> list[Section]:
-    census = report.census
-    when = "now" if census.seconds is None else "at the peak"
+def census_sections(census: Census, peak: str = "") -> list[Section]:
+    when = "now" if census.seconds is None else peak
     counted = f"{bytes_text(census.bytes)} in {census.objects:,} objects"
     if census.seconds is not None:
         counted += f", after {duration(census.seconds)}"
-        if census.bytes < _NEAR_PEAK * report.totals.peak_live:
-            when = "near the peak"
     return [
         Section(
             f"Live {when}, by constructor",
@@ -103,21 +144,26 @@ def _census_sections(report: HeapReport) -> list[Section]:
             ["type"],
             [_kind_row(kind, census.bytes) for kind in census.types],
         ),
-        Section(
-            "What keeps it alive",
-            "shared data counts for its first holder",
-            _SHARE_HEADINGS,
-            ["holder", "holds"],
-            [_holder_row(holder, census.bytes) for holder in census.holders],
-            is_wide=True,
-        ),
+        _holder_section(census),
+        _line_section(f"Live {when}, by the line that allocated it", census.lines),
     ]
 
 
-def _line_section(lines: list[Line]) -> Section:
-    sampled = sum(line.bytes for line in lines)
+def _holder_section(census: Census) -> Section:
+    if census.paths:
+        remark, size = "what emptying each holder would free", "retained"
+        rows = [_path_row(path, census.bytes) for path in census.paths]
+    else:
+        remark, size = "no memory for paths; shared data counts for its first holder", "bytes"
+        rows = [_holder_row(holder, census.bytes) for holder in census.holders]
+    headings = ([size, "share"], ["path", "holds"])
+    return Section("What keeps it alive", remark, *headings, rows, is_wide=True, wraps=True)
+
+
+def _line_section(title: str, lines: list[Line]) -> Section:
+    sampled = sum(line.bytes for line in lines) or 1
     return Section(
-        "Lines that allocate most",
+        title,
         "estimated from samples",
         _SHARE_HEADINGS,
         ["line", "source"],
@@ -139,10 +185,29 @@ def _holder_row(holder: Holder, total: int) -> Row:
     name = f"val {holder.name}" if holder.kind == "global" else holder.name
     if holder.place is not None:
         name = f"{name or 'the stack'} at {holder.place}"
-    least = _LEAST_CONTENT_SHARE * holder.bytes
-    chief = [kind for kind in holder.contents if kind.bytes >= least] or holder.contents[:1]
-    holds = ", ".join(f"{percent(kind.bytes / holder.bytes)} {kind.name}" for kind in chief)
-    return _share_row(holder.bytes, total, [], [name, holds])
+    return _share_row(holder.bytes, total, [], [name, _contents_text(holder.contents)])
+
+
+def _contents_text(contents: list[Kind]) -> str:
+    total = sum(kind.bytes for kind in contents)
+    chief = [kind for kind in contents if kind.bytes >= _LEAST_CONTENT_SHARE * total]
+    return ", ".join(
+        f"{percent(kind.bytes / total)} in {kind.objects:,} {kind.name}"
+        for kind in chief or contents[:1]
+    )
+
+
+def path_text(path: RetainedPath) -> str:
+    return "val " * (path.root == "global") + " → ".join(path.path)
+
+
+def _path_row(path: RetainedPath, total: int) -> Row:
+    remarks = [_contents_text(path.contents)]
+    if path.place is not None and str(path.place) not in path.path[0]:
+        remarks.append(f"a local, in use at {path.place}")
+    if path.shared_with:
+        remarks.append("also held by " + " → ".join(path.shared_with))
+    return _share_row(path.retained_bytes, total, [], [path_text(path), "; ".join(remarks)])
 
 
 def _line_row(line: Line, total: int) -> Row:

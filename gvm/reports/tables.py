@@ -33,6 +33,7 @@ class Section:
     word_headings: list[str]
     rows: list[Row]
     is_wide: bool = False
+    wraps: bool = False  # A terminal shows a row's words whole, one below another.
 
     def shown(self) -> int:
         """How many rows are worth a first look: all of a histogram, or the largest of a list."""

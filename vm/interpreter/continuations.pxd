@@ -7,10 +7,11 @@ frame never changes, which lets a continuation be entered many times.
 A continuation is a chain of frames that ends in an integer: the `m.bottom` of the run that made it.
 """
 
-from gvm.gc.value cimport Value
+from gvm.gc.value cimport CLOSURE_TAG, Value
 from gvm.vm.interpreter.state cimport State
 
 cdef enum:
+    FRAME_TAG = CLOSURE_TAG + 15  # It starts with code, as a closure does, but none has this tag.
     UNIT_RUN = 2  # A bit of `m.bottom`: the run's first frame is the top level of a unit.
     BOTTOM_STEP = 4
 

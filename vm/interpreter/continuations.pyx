@@ -18,7 +18,6 @@ from gvm.vm.interpreter.stack cimport call_of, caller_of, gvm_restart, gvm_stop
 from gvm.vm.interpreter.state cimport SLIDE_SLOT, Note, Op, note_of
 
 cdef enum:
-    FRAME_TAG = CLOSURE_TAG + 15  # It starts with code, as a closure does, but none has this tag.
     NEXT = 1
     REGISTERS = 2
     BITS_PER_WORD = 32

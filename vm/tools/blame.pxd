@@ -14,4 +14,5 @@ cdef enum:
     REGISTER_SHIFT = 56
 
 cdef extern uint64_t gvm_allocator(Heap* heap) noexcept nogil
+cdef extern bint gvm_wants_block(Heap* heap) noexcept nogil
 cdef extern uint64_t gvm_holder_of(Heap* heap, Value* slot, void** memo) noexcept nogil

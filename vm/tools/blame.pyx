@@ -6,11 +6,12 @@ from gvm.gc.collector cimport Heap
 from gvm.gc.value cimport Value
 from gvm.runtime.runtime cimport ARGUMENT_SLOTS
 from gvm.vm.interpreter.stack cimport call_of, caller_of
-from gvm.vm.interpreter.state cimport Op, State, note_of
+from gvm.vm.interpreter.state cimport Op, State, note_of, opcode_of, unit_of
 
 cdef enum:
     # Past this depth, an allocation is blamed on the line of the Basis.
     MAX_LIBRARY_FRAMES = 256
+    PRIMITIVE = 5  # A link, as in opcodes.py.
 
 
 cdef extern uint64_t gvm_allocator(Heap* heap) noexcept nogil:
@@ -26,6 +27,12 @@ cdef extern uint64_t gvm_allocator(Heap* heap) noexcept nogil:
             break
         op, r = call_of(r), caller_of(r)
     return <uint64_t>m.op
+
+
+cdef extern bint gvm_wants_block(Heap* heap) noexcept nogil:
+    """Only primitives and the host make arrays and vectors."""
+    cdef State* m = <State*>heap.mutator
+    return m.op != NULL and m.tables.links[opcode_of(unit_of(m, m.op), m.op)] != PRIMITIVE
 
 
 cdef extern uint64_t gvm_holder_of(Heap* heap, Value* slot, void** memo) noexcept nogil:

@@ -9,10 +9,31 @@ from gvm.vm.outcome import Frame
 
 
 class Count(TypedDict):
-    owner: int  # A key of `ops` or `globals`; anything else is the machine, or a string constant.
+    owner: int  # A key of `globals`, or else for `Machine.blamed`. In `bands`, a time.
     kind: int  # The low half of a handle, or a key of `functions`.
     objects: int
     bytes: int
+    number: int  # In `contents`, the group.
+
+
+class Reference(TypedDict):
+    group: int
+    field: int
+    kind: int
+
+
+class Group(TypedDict):
+    first: Reference
+    other: Reference
+    owner: int
+    holder: int
+
+
+class Scene(TypedDict):
+    objects: list[dict[str, int]]
+    pointers: list[dict[str, int]]
+    runs: list[dict[str, int]]
+    is_full: bool
 
 
 class Moment(TypedDict):
@@ -35,11 +56,15 @@ class Layout(TypedDict):
 class RawProfile(TypedDict):
     allocation: list[Count]
     moments: list[Moment]
+    bands: list[Count]
+    scenes: list[Scene]
     refused_bytes: int
+    groups: list[Group]  # Empty if there was no memory for them.
+    contents: list[Count]
+    live_allocation: list[Count]
     census: list[Count]
     census_ns: int | None  # None for a census of the present.
     layout: Layout
     settled: bool  # Whether the layout is one that a collection left.
-    ops: dict[int, tuple[Frame | None, str]]  # With the name of the variable, or "".
     globals: dict[int, str]
-    functions: dict[int, tuple[str, Frame | None]]
+    functions: dict[int, tuple[str, Frame | None, dict[int, str]]]  # With what each captures.

@@ -1,53 +1,31 @@
-"""The output that heap reports and profiles share. It reads the same without colour."""
+"""Draws the tables of heap reports and profiles with rich. They read the same without colour."""
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 
 from rich.bar import Bar
 from rich.columns import Columns
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from gvm.cli import terminal
 from gvm.reports.tables import Section
 
 _MAX_WIDTH = 120
 _MIN_WIDTH = 20
-_STANDARD_OUTPUT, _STANDARD_ERROR = 1, 2
 
 
-@contextmanager
-def output_on_standard_error() -> Iterator[None]:
-    """Redirect the program's output, so that standard output holds only the JSON."""
-    try:
-        saved = os.dup(_STANDARD_OUTPUT)
-        os.dup2(_STANDARD_ERROR, _STANDARD_OUTPUT)
-    except OSError as error:
-        raise terminal.StreamError(f"cannot use the standard streams: {error.strerror}") from None
-    try:
-        yield
-    finally:
-        os.dup2(saved, _STANDARD_OUTPUT)
-        os.close(saved)
+@dataclass
+class Tables:
+    heading: str
+    sections: list[Section]
 
-
-def json_text(report: object) -> bytes:
-    return json.dumps(report).encode() + b"\n"
-
-
-def console(stderr: bool = False) -> Console:
-    return Console(highlight=False, stderr=stderr)
-
-
-def captured(console: Console, report: RenderableType) -> bytes:
-    with console.capture() as capture:
-        console.print("", report)
-    return "".join(f"{line.rstrip()}\n" for line in capture.get().splitlines()).encode()
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text(self.heading, "bold underline")
+        for each in self.sections:
+            yield from section(each, each.shown(), width_of(options))
 
 
 def width_of(options: ConsoleOptions) -> int:
@@ -75,8 +53,10 @@ def section(section: Section, shown: int, width: int) -> Iterator[RenderableType
         table.add_column(heading, justify="right", no_wrap=True)
         room -= widest + 2
     table.add_column("")
+    if section.wraps:
+        table.add_column(section.word_headings[0], overflow="fold", max_width=max(room - 2, 1))
     # The last column of words takes what room the others leave.
-    for number, heading in enumerate(section.word_headings):
+    for number, heading in enumerate([] if section.wraps else section.word_headings):
         room -= 2
         limit = room if number == len(section.word_headings) - 1 else room * 2 // 3
         limit = max(1, min(limit, max(len(heading), *(len(row.words[number]) for row in rows))))
@@ -84,7 +64,10 @@ def section(section: Section, shown: int, width: int) -> Iterator[RenderableType
         room -= limit
     for row in rows:
         bar = Bar(1, 0, row.share, width=bar_width, color="cyan")
-        table.add_row(*row.figures, bar, *map(Text, row.words))
+        words = [Text(text) for text in row.words]
+        if section.wraps:
+            words = [Text("\n").join([words[0], *(Text(text, "dim") for text in row.words[1:])])]
+        table.add_row(*row.figures, bar, *words)
     yield table
     if rest := section.rest(shown):
         yield Text(rest, "dim")
