@@ -6,6 +6,7 @@ Those named `unsafe_*` trust their indexes and lengths: the Basis checks first.
 from __future__ import annotations
 
 from gvm.primitives.entry import (
+    ALLOWED,
     BY_ZERO,
     GUARDED,
     INLINE,
@@ -77,13 +78,13 @@ ENTRIES = [
     Entry("ref_get", "'a ref", "'a", READS, INLINE),
     Entry("ref_set", "'a ref, 'a", "unit", WRITES, INLINE),
     # A new sequence raises Size unless 0 <= length <= 2^31 - 1; an access raises Subscript.
-    Entry("array_new", "int, 'a", "'a array", WRITES),
+    Entry("array_new", "int, 'a", "'a array", WRITES, sandbox=ALLOWED),
     Entry("array_length", "'a array", "int", PURE, INLINE),
     Entry("array_get", "'a array, int", "'a", RAISES, INLINE, _ELEMENT),
     Entry("array_set", "'a array, int, 'a", "unit", WRITES, INLINE, _ELEMENT),
     Entry("vector_length", "'a vector", "int", PURE, INLINE),
     Entry("vector_get", "'a vector, int", "'a", RAISES, INLINE, _ELEMENT),
-    Entry("bytes_new", "int, char", "bytes", WRITES),
+    Entry("bytes_new", "int, char", "bytes", WRITES, sandbox=ALLOWED),
     Entry("bytes_length", "bytes", "int", PURE, INLINE),
     Entry("bytes_get", "bytes, int", "char", RAISES, INLINE, _BYTE),
     Entry("bytes_set", "bytes, int, char", "unit", WRITES, INLINE, _BYTE),
@@ -100,6 +101,7 @@ ENTRIES = [
         WRITES,
         collects=False,
         raises=False,
+        sandbox=ALLOWED,
     ),
     Entry(
         "unsafe_vector_copy",
@@ -108,6 +110,7 @@ ENTRIES = [
         WRITES,
         collects=False,
         raises=False,
+        sandbox=ALLOWED,
     ),
     Entry(
         "unsafe_bytes_copy",
@@ -116,6 +119,7 @@ ENTRIES = [
         WRITES,
         collects=False,
         raises=False,
+        sandbox=ALLOWED,
     ),
     Entry(
         "unsafe_string_copy",
@@ -124,16 +128,17 @@ ENTRIES = [
         WRITES,
         collects=False,
         raises=False,
+        sandbox=ALLOWED,
     ),
     # Zeros, which `Unsafe` may overwrite as if they were `bytes`.
-    Entry("unsafe_string_new", "int", "string", WRITES),
+    Entry("unsafe_string_new", "int", "string", WRITES, sandbox=ALLOWED),
     Entry("unsafe_substring", "string, int, int", "string", PURE),  # (source, start, count)
     # The first place in [start, stop) where the second string lies wholly, or ~1.
     Entry("unsafe_string_find", "string, int, int, string", "int", PURE, collects=False),
     Entry("string_of_char", "char", "string", PURE, INLINE, collects=True),
-    Entry("string_append", "string, string", "string", RAISES),
-    Entry("string_concat", "string list", "string", RAISES),
-    Entry("string_implode", "char list", "string", RAISES),
+    Entry("string_append", "string, string", "string", RAISES, sandbox=ALLOWED),
+    Entry("string_concat", "string list", "string", RAISES, sandbox=ALLOWED),
+    Entry("string_implode", "char list", "string", RAISES, sandbox=ALLOWED),
     Entry("string_compare", "string, string", "int", PURE, GUARDED),  # Negative, zero or positive.
     Entry("string_of_int", "int", "string", PURE),  # Decimal, with ~ for minus.
     # Reflection, for printing values by a description of their type.
@@ -143,7 +148,7 @@ ENTRIES = [
     Entry("unsafe_constructor_argument", "'a, int", "'b", PURE, LOWERED),
     # Identical, or records or boxed numbers of which one may be a rebuilt copy of the other.
     Entry("alike", "'a, 'a", "bool", PURE),
-    Entry("reachable_bytes", "'a", "int", WRITES, feature="MLton.size"),
+    Entry("reachable_bytes", "'a", "int", WRITES, feature="MLton.size", sandbox=ALLOWED),
     Entry("exception_name", "exn", "string", PURE, LOWERED),
     Entry("exception_type", "exn", "string", PURE, LOWERED),  # `NewException.argument_type`
     Entry("unsafe_exception_argument", "exn", "'a", PURE, LOWERED),

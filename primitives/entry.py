@@ -21,6 +21,18 @@ GUARDED = 2  # Inline for the common case, and else as for RUNTIME.
 ON_DOUBLES = 3  # The function `gvm_NAME` in runtime/, which takes and gives C doubles.
 LOWERED = 4  # Lowering writes it in other terms, so no back end sees it.
 
+# Values of `Entry.sandbox`: what it needs in order to run there.
+REFUSED = 0  # A program that holds it does not start.
+REFUSED_WHEN_CALLED = 1  # The platform layer asks first, as it does for all those after ALLOWED.
+ALLOWED = 2  # It reaches only the heap, the clocks, or what the caller has chosen to give.
+OWN_DESCRIPTOR = 3  # Its first argument must be a standard descriptor, or one that it opened.
+OWN_DESCRIPTORS = 4  # Likewise for the descriptors that it polls.
+OPENED_DESCRIPTOR = 5  # A standard descriptor is shared with the caller, so it will not do.
+READABLE_PATH = 6
+WRITABLE_PATHS = 7
+PATH_BY_FLAGS = 8  # One of those two, as the flags of `open` say.
+BY_NAME = 9  # Its first argument names a call, which is refused unless `system.HARMLESS` has it.
+
 # Representations: what a value is known to be.
 ANY = 0
 INTEGER = 1  # A 63-bit integer, and so no handle.
@@ -66,6 +78,7 @@ class Entry:
         "passes_bare",
         "raises",
         "result",
+        "sandbox",
         "takes",
     )
 
@@ -81,6 +94,7 @@ class Entry:
         collects: bool | None = None,
         captures: int = NEVER,
         feature: str = "",
+        sandbox: int = REFUSED,
     ) -> None:
         self.name = name
         self.parameters: list[str] = parameters.split(", ") if parameters else []  # SML types.
@@ -94,6 +108,8 @@ class Entry:
         self.collects: bool = made == RUNTIME if collects is None else collects  # Or allocate.
         self.captures = captures
         self.feature = feature  # If a script host may lack it, what a user would call it.
+        # Without a function of its own, or without any effect, it has no way out of the heap.
+        self.sandbox: int = ALLOWED if made in (INLINE, LOWERED) or effect == PURE else sandbox
         self.is_system: bool = False  # It may wait, or change the buffers of files.
         self.takes: list[int] = [_REPRESENTATIONS.get(each, ANY) for each in self.parameters]
         self.gives: int = _REPRESENTATIONS.get(result, ANY)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.primitives.entry import WRITES, Entry
+from gvm.primitives.entry import ALLOWED, WRITES, Entry
 
 ENTRIES = [
     # A constant description, as in `gvm.frontend.foreign`, and the function's one ML argument.
@@ -11,5 +11,12 @@ ENTRIES = [
     Entry("foreign_peek", "pointer, int", "word64", WRITES, feature="MLton.Pointer"),
     Entry("foreign_poke", "pointer, int, word64", "unit", WRITES, feature="MLton.Pointer"),
     # Applies the Python function that the reference stands for.
-    Entry("foreign_host_call", "int ref, 'a", "'b", WRITES, feature="Python functions"),
+    Entry(
+        "foreign_host_call",
+        "int ref, 'a",
+        "'b",
+        WRITES,
+        feature="Python functions",
+        sandbox=ALLOWED,
+    ),
 ]

@@ -7,6 +7,7 @@ with them converts reals to and from text.
 from __future__ import annotations
 
 from gvm.primitives.entry import (
+    ALLOWED,
     BY_ZERO,
     GUARDED,
     INLINE,
@@ -51,14 +52,20 @@ ENTRIES = [
     Entry("int64_less", "int64, int64", "bool", PURE, INLINE),
     Entry("int64_to_int", "int64", "int", RAISES, INLINE, _FITS_INT),
     # Overflow where the limbs would not fit in a string. Bit operations see two's complement.
-    Entry("intinf_add", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True),
-    Entry("intinf_sub", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True),
-    Entry("intinf_mul", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True),
-    Entry("intinf_quot_rem", "intinf, intinf", "intinf * intinf", RAISES),
-    Entry("intinf_and", "intinf, intinf", "intinf", RAISES),
-    Entry("intinf_or", "intinf, intinf", "intinf", RAISES),
-    Entry("intinf_xor", "intinf, intinf", "intinf", RAISES),
-    Entry("intinf_shift_left", "intinf, word", "intinf", RAISES),
+    Entry(
+        "intinf_add", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True, sandbox=ALLOWED
+    ),
+    Entry(
+        "intinf_sub", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True, sandbox=ALLOWED
+    ),
+    Entry(
+        "intinf_mul", "intinf, intinf", "intinf", RAISES, GUARDED, collects=True, sandbox=ALLOWED
+    ),
+    Entry("intinf_quot_rem", "intinf, intinf", "intinf * intinf", RAISES, sandbox=ALLOWED),
+    Entry("intinf_and", "intinf, intinf", "intinf", RAISES, sandbox=ALLOWED),
+    Entry("intinf_or", "intinf, intinf", "intinf", RAISES, sandbox=ALLOWED),
+    Entry("intinf_xor", "intinf, intinf", "intinf", RAISES, sandbox=ALLOWED),
+    Entry("intinf_shift_left", "intinf, word", "intinf", RAISES, sandbox=ALLOWED),
     Entry("intinf_shift_right", "intinf, word", "intinf", PURE),
     Entry("intinf_compare", "intinf, intinf", "int", PURE, GUARDED),  # ~1, 0 or 1.
     Entry("intinf_bit_length", "intinf", "int", PURE, collects=False),  # Of the magnitude.
@@ -70,7 +77,7 @@ ENTRIES = [
     Entry("real_to_bits", "real", "word64", PURE, INLINE),
     Entry("real_from_bits", "word64", "real", PURE, INLINE),
     # 0 to nearest, 1 down, 2 up, 3 towards zero.
-    Entry("real_get_rounding", "", "int", READS, collects=False),
+    Entry("real_get_rounding", "", "int", READS, collects=False, sandbox=ALLOWED),
     Entry(
         "real_set_rounding",
         "int",
@@ -79,6 +86,7 @@ ENTRIES = [
         collects=False,
         raises=False,
         feature="IEEEReal.setRoundingMode",
+        sandbox=ALLOWED,
     ),
     Entry("real_to_single", "real", "real", PURE, ON_DOUBLES),  # Rounds to a Real32's precision.
     # As in C, where `rem` is `fmod` and `ln` is `log`.

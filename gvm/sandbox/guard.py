@@ -1,4 +1,4 @@
-"""Holds a running program to the table's column for the sandbox."""
+"""Holds a running program to the column `sandbox` of the table of primitives."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 import struct
 
 from gvm.ffi.errors import Denied
-from gvm.primitives import PRIMITIVES, RUNTIME_FUNCTIONS, sandbox
+from gvm.primitives import PRIMITIVES, RUNTIME_FUNCTIONS, entry, system
 from gvm.vm.opcodes import CONSUMES, OPCODES, PRIMITIVE
 
 TYPE_CHECKING = False
@@ -22,6 +22,11 @@ _LAST_STANDARD_DESCRIPTOR = 2
 _WRITING_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 _PLAIN_PERMISSIONS = 0o777
 _MAX_SHOWN = 200
+_REFUSED_ACTIONS = {
+    "process_run": "running the command",
+    "process_environment": "reading the environment",
+    "directory_change": "changing the current folder to",
+}
 
 
 class Guard:
@@ -31,24 +36,24 @@ class Guard:
 
     def check_call(self, call: Call) -> None:
         paths = [os.fsdecode(text) for text in call.texts]
-        match sandbox.NEEDS.get(call.name):
-            case sandbox.NOTHING:
+        match _need_of(call.name):
+            case entry.ALLOWED:
                 pass
-            case sandbox.OWN_DESCRIPTOR:
+            case entry.OWN_DESCRIPTOR:
                 _check_descriptors(call, call.numbers[:1])
-            case sandbox.OWN_DESCRIPTORS:
+            case entry.OWN_DESCRIPTORS:
                 _check_descriptors(call, call.numbers[:-1:2])
-            case sandbox.OPENED_DESCRIPTOR:
+            case entry.OPENED_DESCRIPTOR:
                 descriptor, *move = call.numbers
                 _check_descriptors(call, [descriptor])
                 if descriptor <= _LAST_STANDARD_DESCRIPTOR and move != [0, os.SEEK_CUR]:
                     raise _refusal("seeking in a standard stream")
-            case sandbox.READABLE_PATH:
+            case entry.READABLE_PATH:
                 self._check_reading(paths[0])
-            case sandbox.WRITABLE_PATHS:
+            case entry.WRITABLE_PATHS:
                 for path in paths:
                     self._check_writing("changing", path)
-            case sandbox.PATH_BY_FLAGS:
+            case entry.PATH_BY_FLAGS:
                 flags, permissions = call.numbers
                 if flags & _WRITING_FLAGS:
                     self._check_writing("writing", paths[0])
@@ -56,7 +61,7 @@ class Guard:
                 if permissions & ~_PLAIN_PERMISSIONS:
                     raise _refusal("special permissions for", paths[0])
             case _:
-                action = sandbox.REFUSED_WHEN_CALLED.get(call.name)
+                action = _REFUSED_ACTIONS.get(call.name)
                 raise _refusal(action, *paths) if action else _refusal("the system call", call.name)
 
     def _check_reading(self, path: str) -> None:
@@ -68,12 +73,18 @@ class Guard:
             raise _refusal(action, path)
 
 
+def _need_of(call: str) -> int:
+    if call in PRIMITIVES:
+        return PRIMITIVES[call].sandbox
+    return entry.ALLOWED if call in system.HARMLESS else entry.REFUSED
+
+
 def check_image(image: bytes) -> None:
     """Raises Denied if the code could call a primitive that no guard would hear of."""
     for number, link in _OPCODE_AND_LINK.iter_unpack(marshal.loads(image)[_OPS_IN_IMAGE]):
         if number % CONSUMES in _CALLING:
             name = RUNTIME_FUNCTIONS[link]
-            if name not in sandbox.NEEDS and name not in sandbox.REFUSED_WHEN_CALLED:
+            if PRIMITIVES[name].sandbox == entry.REFUSED:
                 raise Denied(f"the sandbox refuses `{PRIMITIVES[name].feature or name}`")
 
 

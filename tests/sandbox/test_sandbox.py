@@ -8,8 +8,7 @@ import sys
 import pytest
 
 import gvm as api
-from gvm.primitives import PRIMITIVES, sandbox
-from gvm.primitives.entry import INLINE, LOWERED
+from gvm.primitives import PRIMITIVES, entry, system
 from support import COMMAND, ROOT, gvm
 
 
@@ -32,13 +31,15 @@ def session(course):
         yield opened
 
 
-def test_the_column_names_only_what_exists_and_what_it_omits_can_be_refused():
+def test_a_new_primitive_is_refused_and_the_column_can_be_enforced():
+    for effect in (entry.READS, entry.RAISES, entry.WRITES):
+        assert entry.Entry("new", "string", "int", effect).sandbox == entry.REFUSED
     served = "".join(path.read_text() for path in (ROOT / "runtime/platform").glob("*.pyx"))
     calls = set(re.findall(r'named\(p, "(\w+)"\)', served))
-    assert set(sandbox.NEEDS) <= {*PRIMITIVES, *calls}
-    assert set(sandbox.REFUSED_WHEN_CALLED) <= calls
-    unseen = {name for name, entry in PRIMITIVES.items() if entry.made in (INLINE, LOWERED)}
-    assert {sandbox.NEEDS.get(name) for name in unseen} == {sandbox.NOTHING}
+    assert set(system.HARMLESS) <= calls
+    for name, row in PRIMITIVES.items():
+        checks_itself = (entry.OWN_DESCRIPTOR, entry.BY_NAME)
+        assert name in calls or row.sandbox in (entry.ALLOWED, entry.REFUSED, *checks_itself), name
 
 
 REFUSED = {
