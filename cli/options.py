@@ -52,6 +52,10 @@ OPTIONS = {
     "--mark": ("", "step", "put carets under the next redex"),
     "--standalone": ("", "step", "declare local functions again on each line"),
     "--steps": ("N", "step", "stop after N steps"),
+    "--from": ("NAME[:N]", "step", "show only the first call of a function, or the Nth"),
+    "--over": ("F,G", "step", "take each call of these functions in one step"),
+    "--only": ("F,G", "step", "take each call of the other named functions in one step"),
+    "--open": ("F,G", "step", "step into these functions of the Basis, as in foldl,map or List"),
     "--bench": ("", "lex", "time the GPU lexer beside the CPU lexer"),
     "--n": ("N,M", "bench", "with no FILE, the arguments of fib"),
     "--runs": ("N", "bench", "the runs for each row"),
@@ -124,6 +128,8 @@ class Options:
         self.lexer = "cpu"
         self.html = ""
         self.steps = DEFAULT_STEPS
+        self.first_call = ("", 1)
+        self.functions: dict[str, list[str]] = {}  # What --over, --only and --open name.
         self.runs = DEFAULT_RUNS
         self.fib_arguments: list[int] = []
         self.prefix = ""
@@ -214,6 +220,14 @@ def _apply(options: Options, name: str, value: str) -> None:
             options.stage = _choice("stage", value, STAGES)
         case "--steps":
             options.steps = _whole_number(name, value, 0, 10**18)
+        case "--from":
+            function, _, ordinal = value.rpartition(":")
+            if function and ordinal.isdigit():
+                options.first_call = function, _whole_number(name, ordinal, 1, 10**18)
+            else:
+                options.first_call = value, 1
+        case "--over" | "--only" | "--open":
+            options.functions.setdefault(name, []).extend(value.split(","))
         case "--runs":
             options.runs = _whole_number(name, value, 1, 1000)
         case "--n":
@@ -310,8 +324,8 @@ def _check(options: Options) -> None:
         needs_input = False
         if options.files or options.expression is not None or options.stdin:
             raise UsageError("with --dap, the editor's launch request names the program")
-    if command == "step" and options.expression is None:
-        raise UsageError("step needs -e EXPR, the expression to reduce")
+    if command == "step" and options.expression is None and not options.first_call[0]:
+        raise UsageError("step needs -e EXPR, the expression to reduce, or --from NAME")
     if needs_input and not options.files and options.expression is None:
         raise UsageError(f"{command} needs a file, `-` for standard input, or -e EXPR")
     if command == "lsp" and "--allow-tools" in given:

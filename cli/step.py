@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import signal
 
+from gvm.backends.stepper.focus import Wishes
 from gvm.backends.stepper.nodes import StepError
 from gvm.backends.stepper.stepper import Style
 from gvm.cli import terminal
@@ -19,16 +20,16 @@ from gvm.projects.steps import Code, Step
 from gvm.session.stepping import Exercise, check_exercise, step_through
 
 _STEP_OPTIONS = [name for name, (_, commands, _) in OPTIONS.items() if commands == "step"]
-_FLAG = re.compile(r"\s*(--steps[= ]\s*\S*|--[a-z]+)")
+_FLAG = re.compile(r"\s*(--(?:steps|from|over|only|open)[= ]\s*\S*|--[a-z]+)")
 # The files that the top level's own `use` has read are in the history already.
 _USE = b"fun use (_ : string) = ()"
 
 
 def step(options: Options) -> int:
-    assert options.expression is not None
     request = options.request()
     steps, fixities = large_stack.call(lambda: FrontEnd().read(request))
-    return _show(check_exercise(steps, fixities, options.expression, True), options)
+    exercise = check_exercise(steps, fixities, options.expression, True, _wishes(options))
+    return _show(exercise, options)
 
 
 def step_in_session(history: list[Step], fixities: dict[str, int], argument: str) -> None:
@@ -44,13 +45,21 @@ def step_in_session(history: list[Step], fixities: dict[str, int], argument: str
                 raise UsageError(f"unknown option {name!r}; choose from {', '.join(_STEP_OPTIONS)}")
         options = parse_command_line(["step", "-e", "", *flags])
         prelude = Code(large_stack.call(lambda: parse(Source("<gvm>", _USE), {})), {})
-        _show(check_exercise([prelude, *history], fixities, text, False), options)
+        _show(check_exercise([prelude, *history], fixities, text, False, _wishes(options)), options)
     except UsageError as error:
         terminal.report(f"error: {error}")
     except StaticError as error:
         terminal.report(str(error))
     except KeyboardInterrupt:
         terminal.report("interrupted")
+
+
+def _wishes(options: Options) -> Wishes:
+    start, ordinal = options.first_call
+    over, only, opened = (
+        options.functions.get(name, []) for name in ("--over", "--only", "--open")
+    )
+    return Wishes(start, ordinal, over, only, opened)
 
 
 def _show(exercise: Exercise, options: Options) -> int:

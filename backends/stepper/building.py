@@ -5,7 +5,7 @@ from __future__ import annotations
 from gvm.backends.reference.values import ExceptionName
 from gvm.backends.stepper import nodes
 from gvm.backends.stepper.basis import Basis
-from gvm.backends.stepper.nodes import Environment, Node, StepError, follow
+from gvm.backends.stepper.nodes import Environment, Label, Node, StepError, follow
 from gvm.backends.stepper.toplevel import long_names, result_head
 from gvm.frontend import typed
 from gvm.frontend.elaboration.notes import Note
@@ -25,6 +25,7 @@ class Builder:
         self.basis = basis
         self.top = basis.top
         self.globals: Environment = {}
+        self.opened: dict[int, typed.Rec] = {}  # By the id of the host function that each replaces.
         self._visible_names: dict[int, tuple[Node, str]] = {}  # By the id of a host value.
 
     def build(self, code: typed.Expr, env: Environment) -> Node:
@@ -163,6 +164,8 @@ class Builder:
         assert value is not None
         if not self.top.means(text, value):
             text = self._visible_name(text, member)
+        if id(member.host) in self.opened:
+            return _opened(self.opened[id(member.host)], text)
         scheme = resolve(note.type if value.status == OVERLOADED else value.type)
         if scheme.head is ARROW:
             function = nodes.BasisFunction(text, member.host, scheme)
@@ -170,7 +173,7 @@ class Builder:
             return function
         target = self.basis.from_host(member.host, scheme)
         if isinstance(target, nodes.Opaque):
-            target.label = nodes.Label(text, True)
+            target.label = Label(text, True)
         return self._looked_up(text, target)
 
     def _visible_name(self, text: str, member: nodes.BasisMember) -> str:
@@ -189,6 +192,13 @@ class Builder:
     def _is(self, long_name: str, value: Value, member: nodes.BasisMember) -> bool:
         is_visible = self.top.means(long_name, value)
         return is_visible and self.basis.host.evaluate(value.access) is member.host
+
+
+def _opened(definition: typed.Rec, name: str) -> Node:
+    closure = nodes.Closure(definition.functions[0], {})
+    closure.environment[definition.variables[0].serial] = closure
+    closure.label, closure.group = Label(name, True), [closure]
+    return closure
 
 
 def _constructor(name: str, constructor: typed.Constructor) -> Node:

@@ -19,7 +19,7 @@ _SHOWN = {*builtin.CHOICE, builtin.BOOL.head, builtin.LIST}
 class Redex:
     """A node that can take a step. `contract` takes it, and gives the result."""
 
-    __slots__ = ("contract", "may_look_same", "node")
+    __slots__ = ("callee", "contract", "may_look_same", "node")
 
     def __init__(
         self, node: Node, contract: Callable[[], Node], may_look_same: bool = False
@@ -27,6 +27,7 @@ class Redex:
         self.node = node
         self.contract = contract
         self.may_look_same = may_look_same  # As `ref 0` does, before and after it is made.
+        self.callee: typed.Fn | None = None  # If it is a call of the user's code.
 
 
 class Rules:
@@ -103,7 +104,10 @@ class Rules:
             return argument
         env = dict(function.environment)
         choice = Matcher(self.builder, env).choose(function.code.rules, arguments)
-        return self._chosen(node, choice, env, lambda: self.basis.failure("Match"))
+        found = self._chosen(node, choice, env, lambda: self.basis.failure("Match"))
+        if isinstance(found, Redex):
+            found.callee = function.code
+        return found
 
     def _call_basis(self, node: nodes.Apply, function: nodes.BasisFunction) -> Node | Redex | None:
         needed = self.basis.needed(function, node.argument) if self.lazy else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from gvm.backends.stepper import nodes
 from gvm.backends.stepper.basis import Basis
 from gvm.backends.stepper.building import Builder, Notes
+from gvm.backends.stepper.focus import Focus, Wishes
 from gvm.backends.stepper.host import Host
 from gvm.backends.stepper.layout import Layout, Line
 from gvm.backends.stepper.node_phrases import NodePhrases
@@ -40,8 +41,16 @@ class Picture:
     tree: list[Line]
 
 
+class _Reached(Exception):
+    """The call to start at is the next step."""
+
+    def __init__(self, call: Node) -> None:
+        assert isinstance(call, nodes.Apply)
+        self.call = nodes.Apply(call.function, call.argument)  # Nothing waits for this copy.
+
+
 class Stepper:
-    def __init__(self, host: Host, top: TopLevel, notes: Notes, style: Style) -> None:
+    def __init__(self, host: Host, top: TopLevel, notes: Notes, style: Style, focus: Focus) -> None:
         self.host = host
         self.style = style
         self.builder = Builder(notes, Basis(host, top, style.lazy, self._reduce_unseen))
@@ -50,8 +59,42 @@ class Stepper:
         self._most_unseen = max(UNSEEN_STEPS, style.steps)
         self._unseen = 0
         self._depth = 0
+        self._focus = focus
+        self._calls_to_go = 0  # Until the one to start at, while that is being sought.
+        self._unseen_work = "it"
+        for access, definition in focus.opened:
+            self.builder.opened[id(host.evaluate(access))] = definition
 
-    def prepare(self, declarations: list[typed.Declaration]) -> None:
+    def root_of(self, declarations: list[typed.Declaration], code: typed.Expr) -> Node:
+        self._prepare(declarations)
+        self._name_declared()
+        return self.builder.build(code, {})
+
+    def find_call(
+        self, declarations: list[typed.Declaration], code: typed.Expr | None, wishes: Wishes
+    ) -> Node:
+        """In the expression; or, if there is none, in the declarations."""
+        try:
+            if code is None:
+                self._calls_to_go = wishes.ordinal
+                self._prepare(declarations)
+            else:
+                root = self.root_of(declarations, code)
+                self._calls_to_go, self._unseen = wishes.ordinal, 0
+                self._unseen_work = "reaching that call"
+                result = self._reduce_unseen(nodes.Whole(root) if self.style.lazy else root)
+                if isinstance(result, nodes.Raise):
+                    raise StepError(f"{self._text(result.exception)} is raised before that call", 1)
+        except _Reached as reached:
+            self._depth = 0
+            self._name_declared()
+            self.host.printed.clear()
+            return reached.call
+        count = wishes.ordinal - self._calls_to_go
+        times = f"called only {count:,} time{'s' * (count != 1)}" if count else "never called"
+        raise StepError(f"`{wishes.start}` is {times}", 1)
+
+    def _prepare(self, declarations: list[typed.Declaration]) -> None:
         for declaration in declarations:
             self._unseen = 0
             try:
@@ -60,6 +103,8 @@ class Stepper:
                 assert isinstance(declaration, typed.Val)
                 message = f"cannot run the declaration at {declaration.span.location()}: {error}"
                 raise StepError(message, error.status) from None
+
+    def _name_declared(self) -> None:
         for name, value in long_names(self.builder.top.own):
             self._entitle(name, value.access)
         self.host.is_preparing = False
@@ -96,22 +141,26 @@ class Stepper:
         if self._depth == _DEEPEST_CALLBACK:
             raise StepError(f"calls through the Basis are nested {_DEEPEST_CALLBACK:,} deep")
         rules, repeats = self.rules, self.rules.repeats_declarations
-        rules.repeats_declarations |= not self.host.is_preparing  # Nobody will have seen them.
+        if not (self.host.is_preparing or self._calls_to_go):
+            rules.repeats_declarations = True  # Nobody will have seen them.
         self._depth += 1
         reduction = Reduction(rules, node)
         while (redex := reduction.next_redex()) is not None:
             self._unseen += 1
             if self._unseen > self._most_unseen:
-                whose = "it" if self.host.is_preparing else "a call of the Basis"
-                raise StepError(f"{whose} takes more than {self._most_unseen:,} steps{_MORE}")
+                most = f"{self._most_unseen:,} steps"
+                raise StepError(f"{self._unseen_work} takes more than {most}{_MORE}")
+            if self._calls_to_go and redex.callee in self._focus.starts:
+                self._calls_to_go -= 1
+                if not self._calls_to_go:
+                    raise _Reached(redex.node)
             reduction.step(redex)
         self._depth -= 1
         rules.repeats_declarations = repeats
         return follow(node)
 
-    def run(self, code: typed.Expr, show: Callable[[Picture], None]) -> None:
+    def run(self, root: Node, show: Callable[[Picture], None]) -> None:
         """Raises StepError unless it ends in a value."""
-        root = self.builder.build(code, {})
         if self.style.lazy:
             root = nodes.Whole(root)
         reduction = Reduction(self.rules, root, joins_lists=not self.style.lazy)
@@ -121,7 +170,7 @@ class Stepper:
                 transcript.add(self._picture(root, redex), redex.may_look_same)
                 transcript.check_room()
                 self._unseen = 0
-                reduction.step(redex)
+                reduction.step(self._in_focus(redex))
                 transcript.add_output(self.host.printed)
             transcript.add(self._picture(root, None), False)
         finally:
@@ -130,6 +179,13 @@ class Stepper:
         result = follow(root)
         if isinstance(result, nodes.Raise):
             raise StepError(f"uncaught exception {self._text(result.exception)}", 1)
+
+    def _in_focus(self, redex: Redex) -> Redex:
+        if redex.callee not in self._focus.skipped:
+            self._unseen_work = "a call of the Basis"
+            return redex
+        self._unseen_work = "a call that is stepped over"
+        return Redex(redex.node, lambda: self._reduce_unseen(redex.contract()))
 
     def _layout(self, root: Node, redex: Redex | None) -> Layout:
         phrase = NodePhrases(self.builder, None if redex is None else redex.node).phrase(root)

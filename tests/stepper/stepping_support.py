@@ -5,6 +5,7 @@ import functools
 import re
 from unittest import mock
 
+from gvm.backends.stepper.focus import Wishes
 from gvm.backends.stepper.nodes import StepError
 from gvm.backends.stepper.stepper import Style
 from gvm.compile import basis_image, large_stack
@@ -50,7 +51,7 @@ _declarations = functools.cache(basis_image.declarations)
 def exercise(expression, program=COURSE):
     request = Request([Text("program.sml", program.encode())])
     steps, fixities = large_stack.call(lambda: FrontEnd().read(request))
-    return check_exercise(steps, fixities, expression.encode(), True)
+    return check_exercise(steps, fixities, expression.encode(), True, Wishes())
 
 
 def pictures(expression, program=COURSE, steps=1000, **style):
