@@ -43,6 +43,8 @@ class Settings:
         max_heap: int = DEFAULT_MAX_HEAP,
         max_stack: int = DEFAULT_MAX_STACK,
         stress: bool = False,
+        gc_options: Sequence[str] = (),
+        gc_log: str = "",
         jit: str = JIT_MODES[0],
         program_name: bytes = b"gvm",
         arguments: Sequence[bytes] = (),
@@ -53,6 +55,8 @@ class Settings:
         self.max_heap = max_heap
         self.max_stack = max_stack
         self.stress = stress
+        self.gc_options = list(gc_options)  # Each is NAME=VALUE.
+        self.gc_log = gc_log
         self.jit = jit
         self.program_name = program_name
         self.arguments = list(arguments)
@@ -63,9 +67,10 @@ class Settings:
 
         return Machine(*self.machine_arguments())
 
-    def machine_arguments(self) -> tuple[str, int, int, bool, bytes, list[bytes], str]:
+    def machine_arguments(self) -> tuple[str, int, int, bool, bytes, list[bytes], str, str, str]:
         heap = (self.collector, self.max_heap, self.max_stack, self.stress)
-        return (*heap, self.program_name, self.arguments, self.jit if _HAS_JIT else "off")
+        program = (self.program_name, self.arguments, self.jit if _HAS_JIT else "off")
+        return (*heap, *program, ",".join(self.gc_options), self.gc_log)
 
 
 def parse_size(text: str) -> int:

@@ -61,6 +61,8 @@ OPTIONS = {
     "--runs": ("N", "bench", "the runs for each row"),
     "--sweep": ("", "bench", "plot time against multiples of the least heap"),
     "--gc": ("NAME", _RUNNING, ", ".join(BUILT_IN) + ", or a plug-in"),
+    "--gc-option": ("NAME=VALUE", _RUNNING, "as in nursery=64K, growth=2, pause=1ms; repeatable"),
+    "--gc-log": ("FILE", "run repl debug heap build", "write a line of JSON for each pause"),
     "--gc-stress": ("", "run repl debug heap build", "collect very often, and verify the heap"),
     "--jit": (
         "MODE",
@@ -100,7 +102,9 @@ OPTIONS = {
     "--version": ("", _ALL, "show the version"),
 }
 # So that one set of words serves them all, the commands that have no use for these let them pass.
-_SHARED = "--gc --gc-stress --jit --max-heap --max-stack --backend --lexer --link --no-cache"
+_SHARED = """
+    --gc --gc-option --gc-stress --jit --max-heap --max-stack --backend --lexer --link --no-cache
+"""
 # The back ends of the commands that cannot use them all.
 COMMAND_BACKENDS = {
     "repl": ("vm",),
@@ -236,6 +240,10 @@ def _apply(options: Options, name: str, value: str) -> None:
             ]
         case "--gc":
             settings.collector = value
+        case "--gc-option":
+            settings.gc_options.append(value or "=")
+        case "--gc-log":
+            settings.gc_log = value
         case "--gc-stress":
             settings.stress = True
         case "--jit":
@@ -305,8 +313,8 @@ def _check(options: Options) -> None:
             raise UsageError(f"{name} is only for {', '.join(commands)}")
     if command not in ("run", "debug", "heap", "repl", "bench") and settings.arguments:
         raise UsageError("arguments after `--` are only for run, debug, heap, repl and bench")
-    if command != "bench" and settings.collector not in BUILT_IN:
-        import_plugin(settings.collector)  # Refuses a misspelt name before any compiling.
+    if command != "bench":
+        _check_collector(options)
     backends = COMMAND_BACKENDS.get(command, BACKENDS)
     if settings.backend not in backends and "--backend" not in given:
         raise UsageError(f"{command} needs --backend: {', '.join(backends)}")
@@ -349,6 +357,27 @@ def _check(options: Options) -> None:
     if "--library" in given and options.expression is not None:
         raise UsageError("--library cannot be used with -e")
     _check_limits(options)
+
+
+def _check_collector(options: Options) -> None:
+    """Refuses a misspelt name before any compiling."""
+    settings = options.settings
+    if settings.collector not in BUILT_IN:
+        import_plugin(settings.collector)
+    if settings.gc_options:
+        from gvm.vm.machine import check_gc_options
+
+        check_gc_options(settings.collector, ",".join(settings.gc_options))
+    if "--gc-log" not in options.given:
+        return
+    if settings.backend not in ("vm", "c"):
+        raise UsageError(f"--backend={settings.backend} has no collector for --gc-log to watch")
+    if not settings.gc_log:
+        raise UsageError("--gc-log needs a value: --gc-log FILE")
+    if options.command != "build" and not settings.gc_log.startswith("/dev/"):
+        from gvm.compile import outputs
+
+        outputs.check(settings.gc_log, options.files)
 
 
 def _check_limits(options: Options) -> None:

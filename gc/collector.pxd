@@ -14,7 +14,9 @@ from gvm.gc.value cimport Index, Value
 
 cdef enum:
     # Raise it with any change to this file or to the layout in value.pxd.
-    CONTRACT_VERSION = 1
+    CONTRACT_VERSION = 2
+
+    MAX_OPTIONS = 8
 
     # Fills freed words under stress. It looks like a handle of size 63, which no value has.
     POISON = 0x3FD
@@ -28,6 +30,20 @@ ctypedef void (*RootWalker)(Heap* heap, SlotVisitor visit, bint changed_only) no
 cdef struct Usage:
     Index live_words  # What the last collection kept.
     Index free_words  # What it left for new objects, without another full collection.
+
+cdef enum Unit:
+    NUMBER  # As in 1.5.
+    SIZE  # As in 64K; in bytes.
+    DURATION  # As in 200us, 1ms or 2s; in seconds.
+
+# What `--gc-option` may set. The bounds and the default are written as the user would write them.
+cdef struct Option:
+    const char* name
+    Unit unit
+    const char* least
+    const char* most
+    const char* default  # NULL makes the value 0.
+    const char* meaning
 
 cdef struct Collector:
     uint32_t version  # CONTRACT_VERSION. It comes first in every version.
@@ -48,6 +64,15 @@ cdef struct Collector:
     # Whether the handle in `slot` lives on; if so, updates it. Called only in `announce_survivors`.
     bint (*survived)(Heap* heap, Value* slot) noexcept nogil
     void (*statistics)(Heap* heap, Usage* usage) noexcept nogil
+
+    # The rest may all be left zero.
+
+    # `heap.options` has their values, in the same order, when `open` is called.
+    Option options[MAX_OPTIONS]
+    # Does a bounded piece of work, and may move or free objects as `collect` may. While
+    # `heap.has_work`, it is called when `refill` has said no, and then `refill` is asked again.
+    # True if that has finished a collection of all of the heap.
+    bint (*step)(Heap* heap, Index words) noexcept nogil
 
 cdef struct Region:
     void* start
@@ -85,6 +110,12 @@ cdef struct Heap:
     # A hint, which a mutator may give once the heap is open: so many words are worth spending on
     # a small program, if that saves it from collecting.
     Index spare_words
+
+    double options[MAX_OPTIONS]
+    bint has_work  # The collector sets it to ask for steps.
+    # For the log. They are zero when `collect` or `step` is called, which may add to them.
+    Index survived_words  # Of the objects that a minor collection examined.
+    Index promoted_words
 
 
 cdef inline void announce_survivors(Heap* heap) noexcept nogil:

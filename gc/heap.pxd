@@ -2,6 +2,7 @@
 
 from libc.stdint cimport uint64_t
 from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
+from posix.types cimport clockid_t
 
 from gvm.gc.collector cimport Collector, Heap, RootWalker
 from gvm.gc.value cimport Index, Value, index_of, is_handle
@@ -17,12 +18,31 @@ cdef struct Statistics:
     uint64_t collecting_ns
     uint64_t longest_pause_ns
 
+cdef enum PauseKind:
+    NO_PAUSE
+    REFILL
+    STEP
+    MINOR
+    FULL
+
+cdef enum Cause:
+    ALLOCATION
+    REQUEST
+    STRESS
+
+# All that the collector did for one request of the mutator's.
 cdef struct Pause:
     uint64_t start_ns  # Since the heap was opened.
     uint64_t duration_ns
+    uint64_t cpu_ns
+    PauseKind kind  # The last in that list of what it did.
+    Cause cause
+    bint full  # It finished a collection of all of the heap, perhaps with a step.
+    uint64_t examined_bytes  # What it could have freed.
+    uint64_t survived_bytes  # Of those.
+    uint64_t promoted_bytes
     uint64_t live_bytes
     uint64_t heap_bytes
-    bint full
 
 cdef enum Event:
     ASKED  # A request for room begins, and the collector has not yet heard of it.
@@ -52,6 +72,11 @@ cdef extern bint gvm_heap_open_table(
     Heap* heap, const Collector* collector, uint64_t max_bytes, bint stress,
     RootWalker walk_roots, void* mutator,
 ) noexcept nogil
+# The same with options, and false too if `gvm_read_options` refuses them.
+cdef extern bint gvm_heap_open_with(
+    Heap* heap, const Collector* collector, const char* options, uint64_t max_bytes, bint stress,
+    RootWalker walk_roots, void* mutator,
+) noexcept nogil
 # Harmless on a heap that is zeroed, closed already, or failed to open.
 cdef extern void gvm_heap_close(Heap* heap) noexcept nogil
 
@@ -73,6 +98,10 @@ cdef extern bint gvm_heap_is_collecting(Heap* heap) noexcept nogil
 cdef extern void gvm_heap_statistics(Heap* heap, Statistics* statistics) noexcept nogil
 # The log grows outside the heap with each collection, so it is off until asked for.
 cdef extern void gvm_heap_log_pauses(Heap* heap) noexcept nogil
+# Writes each pause to a file. False, with `errno` set, if that cannot be made.
+cdef extern bint gvm_heap_write_pauses(Heap* heap, const char* path) noexcept nogil
+# Hands that file on to a heap that takes this one's place.
+cdef extern void gvm_heap_pass_log(Heap* heap, Heap* successor) noexcept nogil
 # Valid until the next collection.
 cdef extern const Pause* gvm_heap_pauses(Heap* heap, size_t* count) noexcept nogil
 
@@ -81,10 +110,28 @@ cdef extern void gvm_heap_observe(Heap* heap, Observer* observer) noexcept nogil
 cdef extern Observer* gvm_heap_observer(Heap* heap) noexcept nogil
 
 
-cdef inline uint64_t now_ns() noexcept nogil:
+cdef inline uint64_t read_clock(clockid_t clock) noexcept nogil:
     cdef timespec now
-    clock_gettime(CLOCK_MONOTONIC, &now)
+    clock_gettime(clock, &now)
     return <uint64_t>now.tv_sec * 1000000000 + now.tv_nsec
+
+
+cdef inline uint64_t now_ns() noexcept nogil:
+    return read_clock(CLOCK_MONOTONIC)
+
+
+cdef inline const char* kind_name(PauseKind kind) noexcept nogil:
+    if kind == REFILL:
+        return "refill"
+    if kind == STEP:
+        return "step"
+    return <const char*>"minor" if kind == MINOR else <const char*>"full"
+
+
+cdef inline const char* cause_name(Cause cause) noexcept nogil:
+    if cause == ALLOCATION:
+        return "allocation"
+    return <const char*>"request" if cause == REQUEST else <const char*>"stress"
 
 
 cdef inline bint needs_barrier(Heap* heap, Index slot, Value value) noexcept nogil:

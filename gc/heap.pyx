@@ -2,12 +2,15 @@
 
 from libc.stdint cimport uint64_t
 from libc.stdio cimport fprintf, snprintf, stderr
-from libc.stdlib cimport calloc, exit, free, realloc
+from libc.stdlib cimport calloc, exit, free
 from libc.string cimport memset, strcmp
+from posix.time cimport CLOCK_THREAD_CPUTIME_ID
 
 from gvm.gc.bitmap cimport Card, has_bit
 from gvm.gc.collector cimport CONTRACT_VERSION, Collector, Heap, RootWalker, Usage
 from gvm.gc.marking cimport mark_reachable
+from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options
+from gvm.gc.pause_log cimport PauseLog, close_log, log_pause, open_log
 from gvm.gc.region cimport resize_region
 from gvm.gc.value cimport Index, Value, index_of, is_handle
 from gvm.gc.inspect.verifier cimport Verdict, gvm_verify_heap
@@ -23,9 +26,13 @@ cdef enum:
     MAX_FUTILE_RUN = 3
 
     STRESS_FULL_PERIOD = 8  # The others may be minor, which is what tests the barrier.
+    STEPPING_PERIOD = 256  # Instead, so that a collection by steps has time to finish.
     STRESS_FIXED_WORK = 256
     STRESS_MAX_WORK = 1 << 28
     STRESS_SLACK = 16
+
+    # A shorter `refill` counts in the totals only, since there may be one for each object.
+    LEAST_LOGGED_REFILL_NS = 10000
 
     CORRUPT_HEAP_STATUS = 70  # EX_SOFTWARE
 
@@ -40,15 +47,16 @@ cdef struct Ledger:
     bint is_collecting
     Card* marks  # While weak handles are reviewed for a collector that never traces.
 
+    uint64_t stress_turn
     uint64_t stress_work
     uint64_t next_stress_at  # In allocated bytes.
 
     Observer* observer
 
-    bint logs_pauses
-    Pause* pauses
-    size_t pause_count
-    size_t pause_room
+    Pause pause  # The one in progress.
+    uint64_t allocated_at_last_collection
+    uint64_t kept_bytes  # By that collection.
+    PauseLog log
 
 
 cdef inline Ledger* ledger_of(Heap* heap) noexcept nogil:
@@ -86,8 +94,18 @@ cdef extern bint gvm_heap_open_table(
     Heap* heap, const Collector* collector, uint64_t max_bytes, bint stress,
     RootWalker walk_roots, void* mutator,
 ) noexcept nogil:
+    return gvm_heap_open_with(heap, collector, "", max_bytes, stress, walk_roots, mutator)
+
+
+cdef extern bint gvm_heap_open_with(
+    Heap* heap, const Collector* collector, const char* options, uint64_t max_bytes, bint stress,
+    RootWalker walk_roots, void* mutator,
+) noexcept nogil:
+    cdef char[COMPLAINT_BYTES] complaint
     memset(heap, 0, sizeof(Heap))
     if collector == NULL or collector.version != CONTRACT_VERSION:
+        return False
+    if not gvm_read_options(collector, options, heap.options, complaint):
         return False
     heap.ledger = calloc(1, sizeof(Ledger) + collector.state_bytes)
     if heap.ledger == NULL:
@@ -114,7 +132,7 @@ cdef extern void gvm_heap_close(Heap* heap) noexcept nogil:
     if heap.collector.close != NULL:
         heap.collector.close(heap)
     resize_region(heap, &heap.space, 0)
-    free(ledger_of(heap).pauses)
+    close_log(&ledger_of(heap).log)
     free(heap.ledger)
     memset(heap, 0, sizeof(Heap))
 
@@ -153,10 +171,10 @@ cdef inline void notify(Heap* heap, Event event) noexcept nogil:
         observer.hear(heap, event)
 
 
-cdef inline uint64_t unobserved_ns(Heap* heap) noexcept nogil:
-    """A clock that stands still while the observer works inside a pause."""
+cdef inline uint64_t observed_ns(Heap* heap) noexcept nogil:
+    """How long the observer has worked inside pauses, whose lengths leave that out."""
     cdef Observer* observer = ledger_of(heap).observer
-    return now_ns() - (0 if observer == NULL else observer.busy_ns)
+    return 0 if observer == NULL else observer.busy_ns
 
 
 cdef Index verify(Heap* heap, const char* moment) noexcept nogil:
@@ -186,51 +204,80 @@ cdef void schedule_stress(Ledger* ledger, Index work) noexcept nogil:
     ledger.next_stress_at = ledger.statistics.allocated_bytes + interval * sizeof(Value)
 
 
-cdef void log_pause(Ledger* ledger, Pause pause) noexcept nogil:
-    cdef size_t room = 2 * ledger.pause_room + 64
-    cdef void* grown
-    if ledger.pause_count == ledger.pause_room:
-        grown = realloc(ledger.pauses, room * sizeof(Pause))
-        if grown == NULL:
-            return
-        ledger.pauses = <Pause*>grown
-        ledger.pause_room = room
-    ledger.pauses[ledger.pause_count] = pause
-    ledger.pause_count += 1
+cdef inline void extend_pause(
+    Ledger* ledger, PauseKind kind, uint64_t start_ns, uint64_t duration_ns, uint64_t cpu_ns
+) noexcept nogil:
+    cdef Pause* pause = &ledger.pause
+    if pause.kind == NO_PAUSE:
+        pause.start_ns = start_ns - ledger.opened_ns
+    pause.kind = max(pause.kind, kind)
+    pause.duration_ns += duration_ns
+    pause.cpu_ns += cpu_ns
 
 
-cdef void record(Heap* heap, uint64_t start_ns, uint64_t duration_ns, bint full) noexcept nogil:
+cdef void end_pause(Heap* heap) noexcept nogil:
     cdef Ledger* ledger = ledger_of(heap)
     cdef Statistics* totals = &ledger.statistics
+    cdef Pause* pause = &ledger.pause
+    totals.collecting_ns += pause.duration_ns
+    totals.longest_pause_ns = max(totals.longest_pause_ns, pause.duration_ns)
+    if pause.kind > REFILL or pause.duration_ns >= LEAST_LOGGED_REFILL_NS:
+        pause.live_bytes, pause.heap_bytes = ledger.kept_bytes, heap.held_bytes
+        log_pause(&ledger.log, pause)
+    memset(pause, 0, sizeof(Pause))
+
+
+cdef void count_collection(Heap* heap, bint full) noexcept nogil:
+    cdef Ledger* ledger = ledger_of(heap)
+    cdef Statistics* totals = &ledger.statistics
+    cdef Pause* pause = &ledger.pause
     cdef uint64_t live_bytes = usage_of(heap).live_words * sizeof(Value)
+    cdef uint64_t new_bytes = totals.allocated_bytes - ledger.allocated_at_last_collection
     totals.collections += 1
-    totals.collecting_ns += duration_ns
-    totals.longest_pause_ns = max(totals.longest_pause_ns, duration_ns)
+    pause.promoted_bytes += heap.promoted_words * sizeof(Value)
     if full:
         totals.full_collections += 1
         totals.peak_live_bytes = max(totals.peak_live_bytes, live_bytes)
-    if ledger.logs_pauses:
-        log_pause(
-            ledger,
-            Pause(start_ns - ledger.opened_ns, duration_ns, live_bytes, heap.held_bytes, full),
-        )
+        pause.full = True
+        pause.examined_bytes, pause.survived_bytes = ledger.kept_bytes + new_bytes, live_bytes
+    elif not pause.full:
+        pause.examined_bytes += new_bytes
+        pause.survived_bytes += heap.survived_words * sizeof(Value)
+    ledger.allocated_at_last_collection, ledger.kept_bytes = totals.allocated_bytes, live_bytes
 
 
-cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
-    """True if nothing more can be freed."""
+cdef inline uint64_t cpu_now_ns(Ledger* ledger) noexcept nogil:
+    """This clock takes a system call, so it is read only for a log."""
+    return read_clock(CLOCK_THREAD_CPUTIME_ID) if ledger.log.keeps or ledger.log.writer else 0
+
+
+cdef bint collect(Heap* heap, Index words, PauseKind kind) noexcept nogil:
+    """True if it collected all of the heap, or nothing is ever freed."""
+    cdef Ledger* ledger = ledger_of(heap)
+    cdef bint full
     if heap.stress:
-        schedule_stress(ledger_of(heap), verify(heap, "before"))
+        schedule_stress(ledger, verify(heap, "before"))
     if heap.collector.collect == NULL:
         return True
+    heap.survived_words = heap.promoted_words = 0
     notify(heap, COLLECTING)
-    cdef uint64_t start_ns = unobserved_ns(heap)
-    ledger_of(heap).is_collecting = True
-    full = heap.collector.collect(heap, words, full)
-    ledger_of(heap).is_collecting = False
-    cdef uint64_t duration_ns = unobserved_ns(heap) - start_ns
+    cdef uint64_t start_observed_ns = observed_ns(heap)
+    cdef uint64_t start_cpu_ns = cpu_now_ns(ledger)
+    cdef uint64_t start_ns = now_ns()
+    ledger.is_collecting = True
+    if kind == STEP:
+        full = heap.collector.step(heap, words)
+    else:
+        full = heap.collector.collect(heap, words, kind == FULL)
+        kind = FULL if full else MINOR
+    ledger.is_collecting = False
+    cdef uint64_t duration_ns = now_ns() - start_ns - (observed_ns(heap) - start_observed_ns)
+    cdef uint64_t cpu_ns = min(cpu_now_ns(ledger) - start_cpu_ns, duration_ns)
+    extend_pause(ledger, kind, start_ns, duration_ns, cpu_ns)
     if heap.stress:
         verify(heap, "after")
-    record(heap, start_ns, duration_ns, full)
+    if kind != STEP or full or heap.survived_words:
+        count_collection(heap, full)
     notify(heap, COLLECTED_ALL if full else COLLECTED_PART)
     return full
 
@@ -248,18 +295,39 @@ cdef bint is_thrashing(Heap* heap) noexcept nogil:
 
 
 cdef inline bint find_room(Heap* heap, Index words) noexcept nogil:
-    return heap.top + words <= heap.limit or heap.collector.refill(heap, words)
+    if heap.top + words <= heap.limit:
+        return True
+    cdef uint64_t start_ns = now_ns()
+    cdef bint found = heap.collector.refill(heap, words)
+    cdef uint64_t duration_ns = now_ns() - start_ns
+    extend_pause(ledger_of(heap), REFILL, start_ns, duration_ns, duration_ns)
+    return found
 
 
 cdef bint collect_for_room(Heap* heap, Index words) noexcept nogil:
-    if not collect(heap, words, False):
+    if heap.has_work:
+        collect(heap, words, STEP)
         if find_room(heap, words):
             return True
-        collect(heap, words, True)
+    if not collect(heap, words, MINOR):
+        if find_room(heap, words):
+            return True
+        collect(heap, words, FULL)
     if is_thrashing(heap) or not find_room(heap, words):
         ledger_of(heap).futile_run = 0  # The mutator may now drop its data and carry on.
         return False
     return True
+
+
+cdef void collect_for_stress(Heap* heap, Index words) noexcept nogil:
+    cdef Ledger* ledger = ledger_of(heap)
+    ledger.pause.cause = STRESS
+    ledger.stress_turn += 1
+    cdef uint64_t period = STRESS_FULL_PERIOD if heap.collector.step == NULL else STEPPING_PERIOD
+    if ledger.stress_turn % period == 0:
+        collect(heap, words, FULL)
+    else:
+        collect(heap, words, STEP if heap.has_work and ledger.stress_turn % 3 else MINOR)
 
 
 cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil:
@@ -267,8 +335,9 @@ cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil:
     notify(heap, ASKED)
     take_buffer(heap)
     if heap.stress and ledger.statistics.allocated_bytes + 8 * words > ledger.next_stress_at:
-        collect(heap, words, (ledger.statistics.collections + 1) % STRESS_FULL_PERIOD == 0)
+        collect_for_stress(heap, words)
     cdef bint found = find_room(heap, words) or collect_for_room(heap, words)
+    end_pause(heap)
     tell_observer(heap, words, found)
     lend_buffer(heap, words if found else 0)
     return found
@@ -290,7 +359,9 @@ cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil:
     if heap.collector.collect == NULL and heap.review_weak_handles != NULL:
         review_without_collecting(heap)
     take_buffer(heap)
-    collect(heap, 0, True)
+    ledger_of(heap).pause.cause = REQUEST
+    collect(heap, 0, FULL)
+    end_pause(heap)
     tell_observer(heap, 0, True)
     lend_buffer(heap, 0)
 
@@ -324,12 +395,24 @@ cdef extern void gvm_heap_statistics(Heap* heap, Statistics* statistics) noexcep
 
 
 cdef extern void gvm_heap_log_pauses(Heap* heap) noexcept nogil:
-    ledger_of(heap).logs_pauses = True
+    ledger_of(heap).log.keeps = True
+
+
+cdef extern bint gvm_heap_write_pauses(Heap* heap, const char* path) noexcept nogil:
+    return open_log(&ledger_of(heap).log, path)
+
+
+cdef extern void gvm_heap_pass_log(Heap* heap, Heap* successor) noexcept nogil:
+    cdef Ledger* old = ledger_of(heap)
+    cdef Ledger* new = ledger_of(successor)
+    if old.log.writer:
+        new.opened_ns, new.log.writer, new.log.file = old.opened_ns, old.log.writer, old.log.file
+        old.log.writer = 0
 
 
 cdef extern const Pause* gvm_heap_pauses(Heap* heap, size_t* count) noexcept nogil:
-    count[0] = ledger_of(heap).pause_count
-    return ledger_of(heap).pauses
+    count[0] = ledger_of(heap).log.count
+    return ledger_of(heap).log.pauses
 
 
 cdef extern void gvm_heap_observe(Heap* heap, Observer* observer) noexcept nogil:

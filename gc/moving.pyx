@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from gvm.gc.bitmap cimport Card
 from gvm.gc.collector cimport SlotVisitor, announce_survivors
-from gvm.gc.heap cimport gvm_heap_close, gvm_heap_open_table, gvm_heap_refill
+from gvm.gc.heap cimport gvm_heap_close, gvm_heap_open_table, gvm_heap_pass_log, gvm_heap_refill
 from gvm.gc.marking cimport mark_reachable
 from gvm.gc.value cimport (
     FORWARDED, RAW_HEADER, Index, Value, form_of, index_of, is_handle, make_handle, moved_to,
@@ -78,6 +78,7 @@ cdef extern bint gvm_heap_move(Heap* heap, const Collector* collector) noexcept 
     new.walk_roots = heap.walk_roots
     new.mutator = heap.mutator
     new.review_weak_handles = heap.review_weak_handles
+    gvm_heap_pass_log(heap, &new)
     gvm_heap_close(heap)
     heap[0] = new
     return True

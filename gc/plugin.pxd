@@ -2,8 +2,9 @@
 
 from cpython.pycapsule cimport PyCapsule_GetPointer, PyCapsule_IsValid, PyCapsule_New
 
-from gvm.gc.collector cimport CONTRACT_VERSION, Collector
+from gvm.gc.collector cimport CONTRACT_VERSION, MAX_OPTIONS, Collector
 from gvm.gc.heap cimport gvm_find_collector
+from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options
 
 
 cdef inline object export_collector(Collector* table):
@@ -44,3 +45,15 @@ cdef inline const Collector* resolve_collector(str name) except NULL:
             "and `survived` if it has `collect`"
         )
     return table
+
+
+cdef inline bytes checked_options(const Collector* table, str options):
+    """Their text, for `gvm_heap_open_with`; otherwise raises `registry.CollectorError`."""
+    cdef double[MAX_OPTIONS] values
+    cdef char[COMPLAINT_BYTES] complaint
+    cdef bytes text = options.encode("unicode_escape")
+    if not gvm_read_options(table, text, values, complaint):
+        from gvm.gc.registry import CollectorError
+
+        raise CollectorError((<char*>complaint).decode("utf-8", "replace"))
+    return text

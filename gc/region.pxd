@@ -129,3 +129,8 @@ cdef inline void release_pages(Heap* heap, Index start, Index end) noexcept nogi
 cdef inline Index headroom(Index live_words, Index root_count) noexcept nogil:
     """Room to leave after a full collection, so that allocation pays for the next one."""
     return max(live_words + root_count, <Index>MIN_HEADROOM)
+
+
+cdef inline Index headroom_for(double growth, Index live_words, Index root_count) noexcept nogil:
+    """The same for any `growth_option`; `headroom` is for a growth of 2."""
+    return headroom(<Index>((growth - 1) * (live_words + root_count)), 0)

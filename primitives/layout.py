@@ -81,6 +81,8 @@ UnitRunner run
 """,
     "settings": """
 const char* collector
+const char* options
+const char* log
 uint64_t max_heap
 uint64_t max_stack
 int stress

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from gvm.vm.jit.interface import CodeCache, JitHost
 from gvm.vm.outcome import Frame, Outcome
@@ -6,6 +7,9 @@ from gvm.vm.tools.raw_profile import RawProfile
 
 def primitive_address(index: int) -> int:
     """As ops link to it. Another extension has its own copy of each primitive."""
+
+def check_gc_options(collector: str, options: str) -> None:
+    """Raises CollectorError, with what is accepted."""
 
 class Machine(JitHost):
     """Runs images one after another in one heap. It is for one thread at a time."""
@@ -19,6 +23,8 @@ class Machine(JitHost):
         program_name: bytes = ...,
         arguments: Sequence[bytes] = ...,
         jit: str = ...,
+        gc_options: str = ...,
+        gc_log: str = ...,
     ) -> None: ...
     def run(
         self,
@@ -67,7 +73,9 @@ class Machine(JitHost):
 
     def statistics(self) -> dict[str, int]: ...
     def log_pauses(self) -> None: ...
-    def pauses(self) -> list[dict[str, int]]: ...
+    def pauses(self) -> list[dict[str, Any]]:
+        """The fields of `Pause` in gc/heap.pxd, with `kind` and `cause` as in `--gc-log`."""
+
     def start_profile(self) -> None:
         """From now on, sample allocation, log pauses and look for the peak of the live data."""
 

@@ -1,20 +1,23 @@
 """A machine: a heap, the units loaded into it, and the means to run another."""
 
 import marshal
+import os
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.errno cimport errno
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memset
 from posix.mman cimport munmap
 from posix.signal cimport sigaction, sigaction_t
 
 from gvm.gc.heap cimport (
-    Pause, Statistics, gvm_heap_close, gvm_heap_collect, gvm_heap_log_pauses, gvm_heap_open_table,
-    gvm_heap_observer, gvm_heap_pauses, gvm_heap_statistics,
+    Pause, Statistics, gvm_heap_close, gvm_heap_collect, gvm_heap_log_pauses, gvm_heap_open_with,
+    gvm_heap_observer, gvm_heap_pauses, gvm_heap_statistics, gvm_heap_write_pauses, cause_name,
+    kind_name,
 )
 from gvm.gc.moving cimport gvm_heap_move
-from gvm.gc.plugin cimport resolve_collector
+from gvm.gc.plugin cimport checked_options, resolve_collector
 from gvm.gc.inspect.profile cimport gvm_start_profile
 from gvm.gc.value cimport (
     FAILED, HANDLE, MAX_SHAPE, MUTABLE, PAIR, RAW, SHAPE_SHIFT, STRING, TAG_MASK, TAG_SHIFT,
@@ -46,6 +49,7 @@ from gvm.vm.interpreter.tiering cimport (
 from gvm.vm.jit.support cimport addresses_of, map_code, state_offsets
 from gvm.vm.interpreter.unloading cimport unload_unused
 
+from gvm.gc.registry import CollectorError
 from gvm.vm.outcome import Frame, Outcome
 
 cdef extern from "<fenv.h>" nogil:
@@ -106,6 +110,17 @@ cdef void* allocate(size_t count, size_t size) except NULL:
     if memory == NULL:
         raise MemoryError
     return memory
+
+
+cdef dict described(const Pause* pause):
+    cdef dict fields = pause[0]
+    fields["kind"] = kind_name(pause.kind).decode()
+    fields["cause"] = cause_name(pause.cause).decode()
+    return fields
+
+
+def check_gc_options(str collector, str options):
+    checked_options(resolve_collector(collector), options)
 
 
 def primitive_address(size_t index):
@@ -177,9 +192,10 @@ cdef class LoadedUnit:
 cdef class Machine:
     def __init__(
         self, str collector, uint64_t max_heap, uint64_t max_stack, bint stress=False,
-        bytes program_name=b"gvm", arguments=(), str jit="off",
+        bytes program_name=b"gvm", arguments=(), str jit="off", str gc_options="", str gc_log="",
     ):
         table = resolve_collector(collector)
+        options = checked_options(table, gc_options)
         self.rounding = FE_TONEAREST
         self.functions, self.globals, self.labels = {}, {}, {}
         self.shapes = {"": 0, "exception": 1, "exn": 2}
@@ -191,11 +207,20 @@ cdef class Machine:
         gvm_list_dispatch_stubs(<void**>self.m.dispatch_stubs)
         gvm_list_entry_stubs(<void**>self.m.entry_stubs)
         # A heap that cannot be opened is one that is full, which `run` reports.
-        gvm_heap_open_table(&self.m.rt.heap, table, max_heap, stress, gvm_walk_roots, self.m)
+        heap = &self.m.rt.heap
+        gvm_heap_open_with(heap, table, options, max_heap, stress, gvm_walk_roots, self.m)
+        if gc_log and self.has_heap():
+            self.write_pauses(gc_log)
         self.open_system([program_name, *arguments])
         self.is_eager = jit == "eager"
         if jit != "off" and not gvm_start_tiering(self.m, attend_to_jit, <void*>self):
             raise MemoryError
+
+    def write_pauses(self, str path):
+        name = os.fsencode(path)
+        if not gvm_heap_write_pauses(&self.idle_state().rt.heap, name):
+            error = errno
+            raise CollectorError(f"cannot write {path}: {os.strerror(error)}")
 
     cdef open_system(self, list words):
         cdef const char** texts = <const char**>allocate(len(words), sizeof(char*))
@@ -421,7 +446,7 @@ cdef class Machine:
         if not self.has_heap():
             return []
         cdef const Pause* pauses = gvm_heap_pauses(&self.m.rt.heap, &count)
-        return [pauses[index] for index in range(count)]
+        return [described(pauses + index) for index in range(count)]
 
     def start_profile(self):
         self.log_pauses()

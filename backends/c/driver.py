@@ -49,6 +49,8 @@ def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]
     return [path], {
         "GVM_RUN_AS": os.fsdecode(settings.program_name),
         "GVM_RUN_GC": settings.collector,
+        "GVM_RUN_OPTIONS": ",".join(settings.gc_options),
+        "GVM_RUN_LOG": settings.gc_log,
         "GVM_RUN_STRESS": str(int(settings.stress)),
         "GVM_RUN_HEAP": str(settings.max_heap),
         "GVM_RUN_STACK": str(settings.max_stack),

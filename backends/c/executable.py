@@ -13,6 +13,7 @@ from gvm.backends.c import toolchain
 from gvm.backends.c.compiler import compile_units
 from gvm.backends.c.partition import partition
 from gvm.backends.c.printer import Printer
+from gvm.backends.c.spelling import string_literal
 from gvm.backends.settings import Settings
 from gvm.ffi import linking
 from gvm.frontend.source import Sources
@@ -27,7 +28,7 @@ extern const Module gvm_reporter;
 
 int main(int count, char **words) {{
     static const Settings defaults = {{
-        "{0.collector}", {0.max_heap}, {0.max_stack}, {0.stress:d}, {1:d}
+        "{0.collector}", {2}, {3}, {0.max_heap}, {0.max_stack}, {0.stress:d}, {1:d}
     }};
     return gvm_native_main(count, words, &gvm_program, &gvm_reporter, &defaults);
 }}
@@ -58,7 +59,8 @@ def _printer(program: ClosedProgram, settings: Settings) -> Printer:
     program.make_frames()
     sources = Sources(program.inputs.sources())
     module = compile_units([program.main, program.exit_actions], sources)
-    main = _MAIN.format(settings, program.has_result)
+    texts = map(os.fsencode, (",".join(settings.gc_options), settings.gc_log))
+    main = _MAIN.format(settings, program.has_result, *map(string_literal, texts))
     return Printer(module, sources, "gvm_program", main)
 
 

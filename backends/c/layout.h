@@ -86,6 +86,8 @@ typedef struct {
 typedef struct {
     // settings: begin
     const char* collector;
+    const char* options;
+    const char* log;
     uint64_t max_heap;
     uint64_t max_stack;
     int stress;

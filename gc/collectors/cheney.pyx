@@ -6,8 +6,12 @@ mapped in advance, so a collection never needs memory.
 
 from gvm.gc.collector cimport CONTRACT_VERSION, Collector, Heap, Usage, announce_survivors, poison
 from gvm.gc.copying cimport Copier, copy_reachable, copy_roots, was_copied
-from gvm.gc.region cimport headroom, resize_heap
+from gvm.gc.options cimport growth_option
+from gvm.gc.region cimport headroom, headroom_for, resize_heap
 from gvm.gc.value cimport Index, Value
+
+cdef enum:
+    GROWTH  # Its one option.
 
 cdef struct Semispaces:
     Index start  # Of the objects. Each half leaves its first word unused, as index 0 must be.
@@ -57,7 +61,7 @@ cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
     flip(heap)
     cdef Index half = heap.capacity >> 1
     cdef Index least = 1 + spaces.live + words
-    cdef Index room = headroom(spaces.live, spaces.copier.root_count)
+    cdef Index room = headroom_for(heap.options[<int>GROWTH], spaces.live, spaces.copier.root_count)
     cdef bint can_grow = heap.max_bytes - heap.held_bytes > heap.held_bytes >> 6
     if half < least or (half < least + room and can_grow) or half > least + 6 * room:
         resize_halves(heap, least, least + 2 * room)
@@ -84,4 +88,5 @@ cdef public const Collector* gvm_cheney_collector() noexcept nogil:
     table.collect = collect
     table.survived = survived
     table.statistics = statistics
+    table.options[<int>GROWTH] = growth_option()
     return &table

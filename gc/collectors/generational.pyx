@@ -18,7 +18,8 @@ from gvm.gc.copying cimport (
 )
 from gvm.gc.heap cimport needs_barrier
 from gvm.gc.marking cimport Marks, mark_reachable
-from gvm.gc.region cimport headroom, resize_heap, resize_region
+from gvm.gc.options cimport growth_option, nursery_option
+from gvm.gc.region cimport headroom, headroom_for, resize_heap, resize_region
 from gvm.gc.sliding cimport Slide, plan_slide, slide_objects, survives_slide
 from gvm.gc.value cimport Index, Value, index_of
 
@@ -39,6 +40,10 @@ cdef enum:
 
     # Remembered slots are fetched this many at a time, so that their cache misses overlap.
     BATCH = 64  # No less than one card holds.
+
+cdef enum:  # Its options.
+    NURSERY
+    GROWTH
 
 cdef struct Generations:
     Region cards
@@ -62,6 +67,11 @@ cdef inline Generations* state_of(Heap* heap) noexcept nogil:
 
 cdef inline Card* cards_of(Heap* heap) noexcept nogil:
     return <Card*>state_of(heap).cards.start
+
+
+cdef inline Index fixed_nursery(Heap* heap) noexcept nogil:
+    """0 unless the user has chosen the size."""
+    return <Index>heap.options[<int>NURSERY] // sizeof(Value)
 
 
 cdef inline bint resize(Heap* heap, Index least, Index wanted) noexcept nogil:
@@ -125,6 +135,7 @@ cdef Index empty_nursery(Heap* heap) noexcept nogil:
     poison(heap, state.young_start, heap.top)
     state.allocated_since_full += heap.top - state.young_start
     state.live = state.old_end = copier.free
+    heap.survived_words = heap.promoted_words = copier.free - old_end
     return copier.free - old_end + copier.root_count
 
 
@@ -139,9 +150,10 @@ cdef void collect_old(Heap* heap, Index words, bint exact) noexcept nogil:
     cdef Generations* state = state_of(heap)
     cdef Index end = state.old_end
     cdef Marks marks = mark_reachable(heap, cards_of(heap))
-    limit_nursery(state, marks.live_words, heap.spare_words)
-    cdef Index room = max(headroom(marks.live_words, marks.root_count), state.wanted_nursery)
-    cdef Index spare = words + room + 2 * state.wanted_nursery
+    if not fixed_nursery(heap):
+        limit_nursery(state, marks.live_words, heap.spare_words)
+    cdef Index room = headroom_for(heap.options[<int>GROWTH], marks.live_words, marks.root_count)
+    cdef Index spare = words + max(room, state.wanted_nursery) + 2 * state.wanted_nursery
     cdef Index garbage = end - marks.live_words
 
     if garbage == 0 or (
@@ -184,7 +196,7 @@ cdef inline bint has_room(Heap* heap, Index words) noexcept nogil:
 cdef void grow_nursery(Heap* heap) noexcept nogil:
     cdef Index size = heap.watched_size
     cdef Index largest = max(state_of(heap).largest_nursery, heap.spare_words)
-    if size == state_of(heap).wanted_nursery and 2 * size <= largest:
+    if size == state_of(heap).wanted_nursery and 2 * size <= largest and not fixed_nursery(heap):
         if resize(heap, heap.capacity + 2 * size, 0):
             state_of(heap).wanted_nursery = heap.watched_size = 2 * size
             heap.watched_start = heap.capacity - heap.watched_size
@@ -206,9 +218,9 @@ cdef inline void leave_old_space(Heap* heap) noexcept nogil:
 cdef bint open_heap(Heap* heap) noexcept nogil:
     cdef Generations* state = state_of(heap)
     state.live = state.old_end = 1
-    state.wanted_nursery = MIN_NURSERY
+    state.wanted_nursery = fixed_nursery(heap) or MIN_NURSERY
     state.largest_nursery = MODEST_NURSERY
-    if not resize(heap, 1, 2 * MIN_NURSERY + headroom(0, 0)):
+    if not resize(heap, 1, 2 * state.wanted_nursery + headroom(state.wanted_nursery, 0)):
         return False
     place_nursery(heap, 0)
     lend_nursery(heap, heap.watched_start)
@@ -280,4 +292,6 @@ cdef public const Collector* gvm_generational_collector() noexcept nogil:
     table.bulk_barrier = bulk_barrier
     table.survived = survived
     table.statistics = statistics
+    table.options[<int>NURSERY] = nursery_option()
+    table.options[<int>GROWTH] = growth_option()
     return &table

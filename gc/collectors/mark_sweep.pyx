@@ -9,12 +9,16 @@ from gvm.gc.collector cimport (
     CONTRACT_VERSION, Collector, Heap, Region, Usage, announce_survivors, poison,
 )
 from gvm.gc.marking cimport Marks, mark_reachable
-from gvm.gc.region cimport headroom, release_pages, resize_heap, resize_region
+from gvm.gc.options cimport growth_option
+from gvm.gc.region cimport headroom, headroom_for, release_pages, resize_heap, resize_region
 from gvm.gc.value cimport Index, Value, index_of
 
 cdef enum:
     CHUNK = 1 << 12  # The most words handed out at once, unless one object needs more.
     SIZE_CLASSES = 64
+
+cdef enum:
+    GROWTH  # Its one option.
 
 cdef struct Sweeper:
     Region cards
@@ -124,7 +128,7 @@ cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
     sweeper.used_end = end_of_marks(cards_of(heap), old_end)
     sweeper.live = marks.live_words
     sweeper.spent = 0
-    sweeper.budget = headroom(marks.live_words, marks.root_count) + words
+    sweeper.budget = words + headroom_for(heap.options[<int>GROWTH], sweeper.live, marks.root_count)
     for size_class in range(SIZE_CLASSES):
         sweeper.cursors[size_class] = 0
     heap.top = heap.limit = 1
@@ -160,4 +164,5 @@ cdef public const Collector* gvm_mark_sweep_collector() noexcept nogil:
     table.collect = collect
     table.survived = survived
     table.statistics = statistics
+    table.options[<int>GROWTH] = growth_option()
     return &table

@@ -2,11 +2,13 @@
 
 from libc.stdint cimport uint64_t
 from libc.stdio cimport fprintf, snprintf, stderr
-from libc.stdlib cimport exit, getenv, strtod
-from libc.string cimport strchr, strcmp, strspn
+from libc.stdlib cimport exit, getenv
+from libc.string cimport strcmp, strlen
 from posix.stdlib cimport unsetenv
 
+from gvm.gc.collector cimport MAX_OPTIONS, SIZE
 from gvm.gc.heap cimport gvm_find_collector
+from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options, gvm_read_quantity
 
 cdef enum:
     USAGE_STATUS = 2
@@ -14,6 +16,8 @@ cdef enum:
 cdef struct Settings:
     # settings: begin, copied from primitives/layout.py
     const char* collector
+    const char* options
+    const char* log
     uint64_t max_heap
     uint64_t max_stack
     int stress
@@ -35,30 +39,38 @@ cdef inline void read_size(const char* name, uint64_t* size) noexcept nogil:
     cdef const char* text = setting(name)
     if text == NULL:
         return
-    cdef const char* units = "KkMmGgTt"
-    cdef char* end = NULL
-    cdef double number = strtod(text, &end)
-    cdef bint is_decimal = end == text + strspn(text, "0123456789.")
-    if end[0] and strchr(units, end[0]):
-        number *= <uint64_t>1024 << 10 * ((strchr(units, end[0]) - units) >> 1)
-        end += 1
-    if end[0] or not is_decimal or not 1024 <= number <= <uint64_t>1 << 40:
+    cdef double number = gvm_read_quantity(text, text + strlen(text), SIZE)
+    if not 1024 <= number <= <uint64_t>1 << 40:
         refuse(name, "a size from 1K to 1T, such as 850K, 64M or 2G")
     size[0] = <uint64_t>number
 
 
+cdef inline void check_options(const Settings* settings, const char* name) noexcept nogil:
+    cdef double[MAX_OPTIONS] values
+    cdef char[COMPLAINT_BYTES] complaint
+    collector = gvm_find_collector(settings.collector)
+    if not gvm_read_options(collector, settings.options, values, complaint):
+        fprintf(stderr, "error: %s: %s\n", name, complaint)
+        exit(USAGE_STATUS)
+
+
 cdef inline void read_variables(
     Settings* settings, const char* collector, const char* stress, const char* max_heap,
-    const char* max_stack,
+    const char* max_stack, const char* options, const char* log,
 ) noexcept nogil:
-    if setting(collector):
-        settings.collector = setting(collector)
+    if setting(collector) and strcmp(setting(collector), settings.collector):
+        settings.collector, settings.options = setting(collector), ""
         if gvm_find_collector(settings.collector) == NULL:
             refuse(collector, "one of arena, mark-sweep, cheney and generational")
     if setting(stress):
         settings.stress = strcmp(setting(stress), "1") == 0
         if not settings.stress and strcmp(setting(stress), "0"):
             refuse(stress, "0 or 1")
+    if setting(options):
+        settings.options = setting(options)
+        check_options(settings, options)
+    if setting(log):
+        settings.log = setting(log)
     read_size(max_heap, &settings.max_heap)
     read_size(max_stack, &settings.max_stack)
 
@@ -66,10 +78,19 @@ cdef inline void read_variables(
 cdef inline void read_settings(Settings* settings, char** program_name) noexcept nogil:
     """`gvm run` has variables of its own, so that the program sees just those that the user set."""
     if getenv("GVM_RUN_AS") == NULL:
-        read_variables(settings, "GVM_GC", "GVM_GC_STRESS", "GVM_MAX_HEAP", "GVM_MAX_STACK")
+        read_variables(
+            settings, "GVM_GC", "GVM_GC_STRESS", "GVM_MAX_HEAP", "GVM_MAX_STACK", "GVM_GC_OPTIONS",
+            "GVM_GC_LOG",
+        )
         return
     program_name[0] = getenv("GVM_RUN_AS")
-    read_variables(settings, "GVM_RUN_GC", "GVM_RUN_STRESS", "GVM_RUN_HEAP", "GVM_RUN_STACK")
+    settings.options = settings.log = ""  # The executable may be cached from another run.
+    read_variables(
+        settings, "GVM_RUN_GC", "GVM_RUN_STRESS", "GVM_RUN_HEAP", "GVM_RUN_STACK",
+        "GVM_RUN_OPTIONS", "GVM_RUN_LOG",
+    )
+    unsetenv("GVM_RUN_OPTIONS")
+    unsetenv("GVM_RUN_LOG")
     unsetenv("GVM_RUN_AS")
     unsetenv("GVM_RUN_GC")
     unsetenv("GVM_RUN_STRESS")

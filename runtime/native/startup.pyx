@@ -4,6 +4,7 @@ Compiled code may keep its state in registers that C expects to find unchanged. 
 returns here, but ends by a long jump.
 """
 
+from libc.errno cimport errno
 from libc.setjmp cimport jmp_buf
 from libc.signal cimport SIGINT
 from libc.stdio cimport fflush, fprintf, stderr, stdout
@@ -14,7 +15,7 @@ from posix.unistd cimport _exit
 
 from gvm.runtime.native.recipe cimport make_constants
 from gvm.runtime.native.reports cimport report_limit, write_statistics, write_string
-from gvm.runtime.native.settings cimport Settings, read_settings, setting
+from gvm.runtime.native.settings cimport USAGE_STATUS, Settings, read_settings, setting
 from gvm.runtime.native.signals cimport (
     SIG_BLOCK, SIGNAL_STACK_BYTES, SIGPIPE, block_all_signals, catch_signals, mask,
 )
@@ -23,7 +24,9 @@ from gvm.runtime.native.stacks cimport (
 )
 from gvm.runtime.native.state cimport Module, Mutator
 from gvm.gc.collector cimport Heap, SlotVisitor
-from gvm.gc.heap cimport gvm_heap_log_pauses, gvm_heap_open
+from gvm.gc.heap cimport (
+    gvm_find_collector, gvm_heap_log_pauses, gvm_heap_open_with, gvm_heap_write_pauses,
+)
 from gvm.gc.value cimport FAILED, Index, Value, fields_of
 from gvm.runtime.runtime cimport (
     ARGUMENT_SLOTS, EXITED, FINISHED, HEAP_FULL, INTERRUPTED, OUTPUT_CLOSED, STACK_FULL, UNCAUGHT,
@@ -234,12 +237,15 @@ cdef public int gvm_native_main(
     unsetenv("GVM_STATISTICS")
     if not (
         gvm_system_open(&gvm_runtime, count, <const char**>words)
-        and gvm_heap_open(
-            &gvm_runtime.heap, settings.collector, settings.max_heap, settings.stress, walk_roots,
-            NULL,
+        and gvm_heap_open_with(
+            &gvm_runtime.heap, gvm_find_collector(settings.collector), settings.options,
+            settings.max_heap, settings.stress, walk_roots, NULL,
         )
     ):
         end(HEAP_FULL, 0)
+    if settings.log[0] and not gvm_heap_write_pauses(&gvm_runtime.heap, settings.log):
+        fprintf(stderr, "error: cannot write %s: %s\n", settings.log, strerror(errno))
+        return USAGE_STATUS
     gvm_runtime.heap.spare_words = min(<Index>SPARE_WORDS, settings.max_heap >> 8)
     if process.statistics_path != NULL:
         gvm_heap_log_pauses(&gvm_runtime.heap)

@@ -71,7 +71,7 @@ def test_a_program_runs_on_the_example(folder, option):
 
 
 @pytest.mark.parametrize(
-    ("fault", "message"), [("version", "version 2 of the contract"), ("incomplete", "incomplete")]
+    ("fault", "message"), [("version", "version 3 of the contract"), ("incomplete", "incomplete")]
 )
 def test_an_unfit_plugin_is_refused(folder, fault, message):
     result = gvm("run", "-", "--gc=their.compact", stdin=TREES, cwd=folder, env={"FAULT": fault})
