@@ -7,7 +7,7 @@ from gvm.ffi.scalars cimport bytes_at
 from gvm.ffi.shapes cimport (
     BOOL, BYTE_ARRAY, INTEGER, MUTABLE_ARRAY, REAL, Shape, instance, part, resolve,
 )
-from gvm.gc.heap cimport gvm_heap_barrier, needs_barrier
+from gvm.gc.heap cimport overwrite
 from gvm.gc.value cimport byte_count, bytes_of, field_count, fields_of, int_of, make_int
 
 from gvm.ffi.handles import Array
@@ -83,9 +83,7 @@ cdef class Accessor(Converter):
                 bytes_of(self.m.rt.heap.words, value_of(holder))[index] = int_of(value)
                 return
             slot = index_of(value_of(holder)) + index
-            if needs_barrier(&self.m.rt.heap, slot, value):
-                gvm_heap_barrier(&self.m.rt.heap, slot, value)
-            self.m.rt.heap.words[slot] = value
+            overwrite(&self.m.rt.heap, slot, value)
         finally:
             self.relinquish()
 

@@ -12,7 +12,7 @@ from libc.string cimport memcmp, memcpy
 from gvm.ffi.converter cimport Converter
 from gvm.ffi.scalars cimport RAISED
 from gvm.ffi.shapes cimport BOOL, INTEGER, REAL, Shape
-from gvm.gc.heap cimport gvm_heap_barrier, needs_barrier
+from gvm.gc.heap cimport overwrite
 from gvm.gc.value cimport (
     UNIT, Index, Value, fields_of, index_of, int_of, is_tagged_real, make_int, real_of, tag_real,
     unlikely,
@@ -170,9 +170,7 @@ cdef inline finish_row(Converter machine, Grid grid, Py_ssize_t row, Shape item)
             value = machine.write(integer_at(address, grid.item), item)
         slot = index_of(machine.m.rt.held.slots[machine.m.rt.held.count - 1])
         slot += row * grid.columns + column
-        if needs_barrier(&machine.m.rt.heap, slot, value):
-            gvm_heap_barrier(&machine.m.rt.heap, slot, value)
-        machine.m.rt.heap.words[slot] = value
+        overwrite(&machine.m.rt.heap, slot, value)
 
 
 cdef inline void store(char* address, Item item, Value* heap, Value value) noexcept:

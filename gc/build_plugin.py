@@ -1,17 +1,42 @@
-"""Compiles a collector, written as one Cython file, into a module that lies beside it."""
+"""Compiles a collector, written as one Cython file, into a module that lies beside it.
+
+If it defines `gvm_plugin_collector`, an object file for executables is made there too.
+"""
 
 from __future__ import annotations
 
 import argparse
 import contextlib
 import importlib.util
+import os
+import re
+import shlex
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from pathlib import Path
 
 # The contract's inline functions are written for these.
 _DIRECTIVES = "cdivision=True,boundscheck=False"
+_FLAGS = ["-O2", "-g0", "-fno-strict-aliasing"]
+# With a static initialiser, the compiler drops it and with it every reference to Python.
+_WITHOUT_PYTHON = ["-DPyMODINIT_FUNC=static PyObject*", "-ffunction-sections", "-fdata-sections"]
+
+
+def _clear_literals(c_file: Path) -> None:
+    """Cython leaves the members that `Collector(...)` omits undefined. They must be zero."""
+    literal = re.compile(r"^(  struct \w+_Collector __pyx_t_\d+);$", re.MULTILINE)
+    c_file.write_text(literal.sub(r"\1 = {0};", c_file.read_text("utf-8")), "utf-8")
+
+
+def _compile_for_executables(c_file: str, output: Path) -> int:
+    output.unlink(missing_ok=True)
+    if "*gvm_plugin_collector(void)" not in Path(c_file).read_text("utf-8"):
+        return 0
+    compiler = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+    flags = [*_FLAGS, *_WITHOUT_PYTHON, "-fPIC", "-w", f"-I{sysconfig.get_path('include')}"]
+    return subprocess.call([*compiler, *flags, "-c", c_file, "-o", str(output)])
 
 
 def main() -> int:
@@ -36,14 +61,14 @@ def main() -> int:
         cython = [sys.executable, "-m", "cython", "-3", "-X", _DIRECTIVES, "-I", folder]
         if subprocess.call([*cython, str(source), "-o", c_file]):
             return 1
-        flags = ["-O2", "-g0", "-fno-strict-aliasing"]
-        extension = Extension(source.stem, [c_file], extra_compile_args=flags)
+        _clear_literals(Path(c_file))
+        extension = Extension(source.stem, [c_file], extra_compile_args=_FLAGS)
         setup(
             name=source.stem,
             ext_modules=[extension],
             script_args=["--quiet", "build_ext", "-b", str(source.parent), "-t", folder],
         )
-    return 0
+        return _compile_for_executables(c_file, source.with_suffix(".o"))
 
 
 if __name__ == "__main__":

@@ -23,6 +23,11 @@ def random_graphs_under_stress(collector: str, seed: int) -> None:
     RandomMutator(Mutator(collector, ROOTS, ROOMY, True), seed, largest=100).run(1000)
 
 
+def mutation_between_steps(collector: str, seed: int) -> None:
+    heap = Mutator(collector, ROOTS, ROOMY, True)
+    RandomMutator(heap, seed, largest=1500).run(800, is_restless=True)
+
+
 def random_graphs_in_a_small_heap(collector: str, seed: int) -> None:
     heap = Mutator(collector, ROOTS, 96 * KB, False)
     RandomMutator(heap, seed, largest=6000).run(5000)
@@ -88,6 +93,7 @@ Check = Callable[[str, int], None]
 RANDOM_CHECKS: list[Check] = [
     random_graphs,
     random_graphs_under_stress,
+    mutation_between_steps,
     random_graphs_in_a_small_heap,
 ]
 FIXED_CHECKS: list[Check] = [

@@ -5,7 +5,7 @@ from posix.time cimport CLOCK_MONOTONIC, clock_gettime, timespec
 from posix.types cimport clockid_t
 
 from gvm.gc.collector cimport Collector, Heap, RootWalker
-from gvm.gc.value cimport Index, Value, index_of, is_handle
+from gvm.gc.value cimport HANDLE, Index, Value, index_of, is_handle
 
 cdef struct Statistics:
     uint64_t collections
@@ -85,10 +85,13 @@ cdef extern bint gvm_heap_refill(Heap* heap, Index words) noexcept nogil
 # It reviews weak handles even if the collector frees nothing.
 cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil
 
-# Call before a store for which `needs_barrier`. It never collects.
+# Has the collector take a step, if it has work to do.
+cdef extern void gvm_heap_step(Heap* heap) noexcept nogil
+
+# Call before a store for which `must_report`. It never collects.
 cdef extern void gvm_heap_barrier(Heap* heap, Index slot, Value value) noexcept nogil
-# Call after overwriting `count` slots at once. It never collects.
-cdef extern void gvm_heap_bulk_barrier(Heap* heap, Index first, Index count) noexcept nogil
+# Overwrites `count` slots, as `memmove` would, and reports that. It never collects.
+cdef extern void gvm_heap_copy(Heap* heap, Index target, Index source, Index count) noexcept nogil
 
 # Call only from `heap.review_weak_handles`, once a slot. Updates the slot if its value survived.
 cdef extern bint gvm_heap_survived(Heap* heap, Value* slot) noexcept nogil
@@ -134,7 +137,23 @@ cdef inline const char* cause_name(Cause cause) noexcept nogil:
     return <const char*>"request" if cause == REQUEST else <const char*>"stress"
 
 
+cdef inline bint must_report(Heap* heap, Index slot, Value value) noexcept nogil:
+    return (
+        ((value - <Value>HANDLE) & heap.heard_mask) == 0
+        and index_of(value) - heap.heard_start < heap.heard_size
+        and slot - heap.watched_start >= heap.watched_size
+    )
+
+
+cdef inline void overwrite(Heap* heap, Index slot, Value value) noexcept nogil:
+    """Any store but the first into a new object."""
+    if must_report(heap, slot, value):
+        gvm_heap_barrier(heap, slot, value)
+    heap.words[slot] = value
+
+
 cdef inline bint needs_barrier(Heap* heap, Index slot, Value value) noexcept nogil:
+    """For a collector's `bulk_barrier`: does the value point from outside the watched range in?"""
     return (
         is_handle(value)
         and index_of(value) - heap.watched_start < heap.watched_size

@@ -3,7 +3,7 @@
 from libc.stdint cimport uint64_t
 from libc.stdio cimport fprintf, snprintf, stderr
 from libc.stdlib cimport calloc, exit, free
-from libc.string cimport memset, strcmp
+from libc.string cimport memmove, memset, strcmp
 from posix.time cimport CLOCK_THREAD_CPUTIME_ID
 
 from gvm.gc.bitmap cimport Card, has_bit
@@ -12,12 +12,13 @@ from gvm.gc.marking cimport mark_reachable
 from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options
 from gvm.gc.pause_log cimport PauseLog, close_log, log_pause, open_log
 from gvm.gc.region cimport resize_region
-from gvm.gc.value cimport Index, Value, index_of, is_handle
+from gvm.gc.value cimport Index, Value, index_of, is_handle, unlikely
 from gvm.gc.inspect.verifier cimport Verdict, gvm_verify_heap
 
 cdef extern const Collector* gvm_arena_collector() noexcept nogil
 cdef extern const Collector* gvm_cheney_collector() noexcept nogil
 cdef extern const Collector* gvm_generational_collector() noexcept nogil
+cdef extern const Collector* gvm_incremental_collector() noexcept nogil
 cdef extern const Collector* gvm_mark_sweep_collector() noexcept nogil
 
 cdef enum:
@@ -74,6 +75,8 @@ cdef extern const Collector* gvm_find_collector(const char* name) noexcept nogil
         return gvm_generational_collector()
     if strcmp(name, "mark-sweep") == 0:
         return gvm_mark_sweep_collector()
+    if strcmp(name, "incremental") == 0:
+        return gvm_incremental_collector()
     if strcmp(name, "cheney") == 0:
         return gvm_cheney_collector()
     if strcmp(name, "arena") == 0:
@@ -143,12 +146,20 @@ cdef inline void take_buffer(Heap* heap) noexcept nogil:
     heap.limit = ledger.buffer_end
 
 
+cdef inline void arm_barrier(Heap* heap) noexcept nogil:
+    cdef bint hears_all = heap.hears_all_handles or heap.collector.hears_overwrites
+    heap.heard_mask = 0 if heap.collector.hears_overwrites else 3
+    heap.heard_start = 0 if hears_all else heap.watched_start
+    heap.heard_size = <Index>1 << 32 if hears_all else heap.watched_size
+
+
 cdef inline void lend_buffer(Heap* heap, Index words) noexcept nogil:
     cdef Ledger* ledger = ledger_of(heap)
     cdef uint64_t allocated = ledger.statistics.allocated_bytes
     cdef Index unsampled
     ledger.buffer_start = heap.top
     ledger.buffer_end = heap.limit
+    arm_barrier(heap)
     if ledger.observer != NULL:
         unsampled = (max(ledger.observer.sample_at, allocated) - allocated) >> 3
         heap.limit = min(heap.limit, heap.top + max(words, unsampled))
@@ -366,13 +377,36 @@ cdef extern void gvm_heap_collect(Heap* heap) noexcept nogil:
     lend_buffer(heap, 0)
 
 
+cdef extern void gvm_heap_step(Heap* heap) noexcept nogil:
+    if heap.has_work:
+        notify(heap, ASKED)
+        take_buffer(heap)
+        ledger_of(heap).pause.cause = REQUEST
+        collect(heap, 0, STEP)
+        end_pause(heap)
+        tell_observer(heap, 0, True)
+        lend_buffer(heap, 0)
+
+
 cdef extern void gvm_heap_barrier(Heap* heap, Index slot, Value value) noexcept nogil:
+    cdef Index start = heap.watched_start, size = heap.watched_size
     heap.collector.barrier(heap, slot, value)
+    if unlikely(heap.watched_start != start or heap.watched_size != size):
+        arm_barrier(heap)
 
 
-cdef extern void gvm_heap_bulk_barrier(Heap* heap, Index first, Index count) noexcept nogil:
-    if heap.watched_size and first - heap.watched_start >= heap.watched_size:
-        heap.collector.bulk_barrier(heap, first, count)
+cdef extern void gvm_heap_copy(Heap* heap, Index target, Index source, Index count) noexcept nogil:
+    cdef bint is_heard = heap.heard_size and target - heap.watched_start >= heap.watched_size
+    cdef bint in_bulk = heap.collector.bulk_barrier != NULL and not heap.collector.hears_overwrites
+    cdef Index offset
+    if is_heard and not in_bulk:
+        for offset in range(count):
+            if must_report(heap, target + offset, heap.words[source + offset]):
+                gvm_heap_barrier(heap, target + offset, heap.words[source + offset])
+    memmove(heap.words + target, heap.words + source, count * sizeof(Value))
+    if is_heard and in_bulk:
+        heap.collector.bulk_barrier(heap, target, count)
+        arm_barrier(heap)
 
 
 cdef extern bint gvm_heap_survived(Heap* heap, Value* slot) noexcept nogil:

@@ -75,7 +75,7 @@ cdef extern bint gvm_heap_move(Heap* heap, const Collector* collector) noexcept 
         return False
     move_reachable(heap, &new)
     announce_moved(heap)
-    new.walk_roots = heap.walk_roots
+    new.walk_roots, new.root_steps = heap.walk_roots, heap.root_steps
     new.mutator = heap.mutator
     new.review_weak_handles = heap.review_weak_handles
     gvm_heap_pass_log(heap, &new)

@@ -7,9 +7,9 @@ from gvm.gc.heap cimport gvm_find_collector
 from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options
 
 
-cdef inline object export_collector(Collector* table):
+cdef inline object export_collector(const Collector* table):
     """A plug-in module binds the result to its global `gvm_collector`."""
-    return PyCapsule_New(table, "gvm.gc.Collector", NULL)
+    return PyCapsule_New(<void*>table, "gvm.gc.Collector", NULL)
 
 
 cdef inline const Collector* resolve_collector(str name) except NULL:
@@ -44,6 +44,8 @@ cdef inline const Collector* resolve_collector(str name) except NULL:
             f"the collector {name!r} is incomplete: it needs `open`, `refill` and `statistics`, "
             "and `survived` if it has `collect`"
         )
+    if table.hears_overwrites and table.barrier == NULL:
+        raise CollectorError(f"the collector {name!r} hears overwrites, but has no `barrier`")
     return table
 
 

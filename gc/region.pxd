@@ -71,19 +71,33 @@ cdef inline bint resize_region(Heap* heap, Region* region, size_t size) noexcept
     return True
 
 
-cdef inline bint resize_exactly(
-    Heap* heap, Index capacity, Region* table, size_t table_share
+cdef inline bint resize_tables(Heap* heap, Region* tables, int count, size_t size) noexcept nogil:
+    cdef int index
+    for index in range(count):
+        if not resize_region(heap, tables + index, size):
+            return False
+    return True
+
+
+cdef inline bint resize_tables_and_heap(
+    Heap* heap, Index capacity, Region* tables, int count, size_t table_share
 ) noexcept nogil:
-    cdef size_t table_size = table.size if table else 0
-    if table and not resize_region(heap, table, (capacity >> 6) * table_share):
-        return False
-    if not resize_region(heap, &heap.space, capacity * sizeof(Value)):
-        if table:
-            resize_region(heap, table, table_size)
+    cdef size_t table_size = tables.size if count else 0
+    if not (
+        resize_tables(heap, tables, count, (capacity >> 6) * table_share)
+        and resize_region(heap, &heap.space, capacity * sizeof(Value))
+    ):
+        resize_tables(heap, tables, count, table_size)
         return False
     heap.words = <Value*>heap.space.start
     heap.capacity = capacity
     return True
+
+
+cdef inline bint resize_exactly(
+    Heap* heap, Index capacity, Region* table, size_t table_share
+) noexcept nogil:
+    return resize_tables_and_heap(heap, capacity, table, table != NULL, table_share)
 
 
 cdef inline bint resize_heap(
@@ -93,12 +107,20 @@ cdef inline bint resize_heap(
 
     `table` is NULL, or a side table to keep at `table_share` bytes for each 64 words.
     """
+    return resize_heap_with(heap, least, wanted, table, table != NULL, table_share)
+
+
+cdef inline bint resize_heap_with(
+    Heap* heap, Index least, Index wanted, Region* tables, int count, size_t table_share
+) noexcept nogil:
+    """The same with an array of side tables, all of one size."""
     cdef Index page = getpagesize() >> 3
     cdef uint64_t budget = heap.max_bytes - heap.held_bytes + heap.space.size
-    if table:
-        budget += table.size
-        budget -= min(budget, page * sizeof(Value))  # The table is rounded up to a page.
-    cdef Index most = min(budget // (512 + table_share) * 64, <Index>0xFFFFFFFFU) & ~(page - 1)
+    if count:
+        budget += count * tables.size
+        budget -= min(budget, count * page * sizeof(Value))  # A table is rounded up to a page.
+    cdef Index most = min(budget // (512 + count * table_share) * 64, <Index>0xFFFFFFFFU)
+    most &= ~(page - 1)
 
     least = round_up(least, page)
     wanted = max(least, wanted)
@@ -107,7 +129,7 @@ cdef inline bint resize_heap(
     if wanted < least:
         return False
     cdef Index floor = max(least, heap.capacity)
-    while not resize_exactly(heap, wanted, table, table_share):
+    while not resize_tables_and_heap(heap, wanted, tables, count, table_share):
         if wanted <= floor:
             return False
         # Leaving the system's last scraps lets the host report that the heap is full.

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
-BUILT_IN = ("arena", "mark-sweep", "cheney", "generational")
+BUILT_IN = ("arena", "mark-sweep", "cheney", "generational", "incremental")
 DEFAULT = "generational"
 
 
@@ -27,3 +28,19 @@ def import_plugin(name: str) -> object:
             raise unknown from None
         raise CollectorError(f"the collector {name!r} failed to load: {error}") from error
     return getattr(sys.modules[name], "gvm_collector", None)
+
+
+def object_files(name: str) -> list[str]:
+    """What an executable must link to have that collector. `build_plugin` makes a plug-in's."""
+    if name in BUILT_IN:
+        return []
+    import_plugin(name)
+    folder = os.path.dirname(sys.modules[name].__file__ or "")
+    path = os.path.abspath(os.path.join(folder, name.rpartition(".")[2] + ".o"))
+    if not os.path.exists(path):
+        raise CollectorError(
+            f"the plug-in collector {name!r} has no object file for an executable to link\n"
+            "  hint: fill in its table in `gvm_plugin_collector`, as docs/writing-a-collector.md "
+            "shows, and build it again; or use --backend=vm"
+        )
+    return [path]

@@ -210,7 +210,7 @@ class Bench:
             "exit_code": child.status,
             "exception_name": child.errors.decode(errors="replace").split("exception ")[-1].strip(),
             "statistics": dict(zip(_NATIVE_STATISTICS, numbers[1:], strict=False)),
-            "pauses_ns": numbers[1 + len(_NATIVE_STATISTICS) :],
+            "pauses_ns": numbers[2 + len(_NATIVE_STATISTICS) :: 2],
         }
         return _judge(workload, report, child.output), report
 

@@ -56,10 +56,14 @@ STRUCTURES = {
 Field* words
 Index top
 Index limit
-# A store needs the barrier only if it puts a handle that lies in this range into a slot that
-# lies outside it. A collector that needs no barrier leaves the range empty.
+# No store into this range is reported. A collector that needs no barrier leaves it empty.
 Index watched_start
 Index watched_size
+# Which values are reported, as heap.pyx derives it for the mutator: those that are a handle in
+# the bits of the mask, and whose high half lies in this range.
+Index heard_start
+Index heard_size
+Value heard_mask
 """,
     "mutator": """
 Root* roots  # The end of the root stack.
@@ -87,6 +91,7 @@ uint64_t max_heap
 uint64_t max_stack
 int stress
 int has_result
+const void* plugin  # The table of a collector that is linked in, or NULL.
 """,
 }
 

@@ -51,7 +51,7 @@ cdef void review(Heap* heap) noexcept nogil:
     cdef Runtime* rt = <Runtime*>heap
     cdef Watches* watches = watches_of(rt)
     cdef Py_ssize_t index = watches.first_young
-    if watches.has_walked_all or watches.collector_state != heap.state:
+    if watches.has_walked_all or heap.reviews_all or watches.collector_state != heap.state:
         for index in range(watches.count):
             review_one(rt, index)
     else:

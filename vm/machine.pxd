@@ -22,6 +22,7 @@ cdef class Machine:
     cdef object tier  # The JIT, once it has had something to do.
     cdef bint is_eager
 
+    cdef drop_machine_code(self)
     cdef jit(self)
     cdef void attend(self) noexcept
     cdef void choose_handlers_again(self) noexcept

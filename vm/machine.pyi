@@ -11,6 +11,8 @@ def primitive_address(index: int) -> int:
 def check_gc_options(collector: str, options: str) -> None:
     """Raises CollectorError, with what is accepted."""
 
+def hears_overwrites(collector: str) -> bool: ...
+
 class Machine(JitHost):
     """Runs images one after another in one heap. It is for one thread at a time."""
 

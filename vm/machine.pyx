@@ -37,6 +37,7 @@ from gvm.runtime.primitives.system cimport (
 )
 from gvm.vm.interpreter.reaching cimport Search, add_value, begin_search, end_search, next_code
 from gvm.vm.interpreter.reentry cimport gvm_free_host_roots
+from gvm.vm.interpreter.root_steps cimport gvm_offer_root_steps
 from gvm.vm.interpreter.stack cimport gvm_execute, gvm_walk_roots
 from gvm.vm.interpreter.state cimport MAX_TRACE, Handler, Op, State, Unit, holds, note_of, unit_of
 from gvm.vm.interpreter.tables cimport (
@@ -121,6 +122,10 @@ cdef dict described(const Pause* pause):
 
 def check_gc_options(str collector, str options):
     checked_options(resolve_collector(collector), options)
+
+
+def hears_overwrites(str collector):
+    return resolve_collector(collector).hears_overwrites
 
 
 def primitive_address(size_t index):
@@ -209,6 +214,7 @@ cdef class Machine:
         # A heap that cannot be opened is one that is full, which `run` reports.
         heap = &self.m.rt.heap
         gvm_heap_open_with(heap, table, options, max_heap, stress, gvm_walk_roots, self.m)
+        gvm_offer_root_steps(heap)
         if gc_log and self.has_heap():
             self.write_pauses(gc_log)
         self.open_system([program_name, *arguments])
@@ -369,10 +375,25 @@ cdef class Machine:
 
     def switch_collector(self, str collector):
         table = resolve_collector(collector)
+        cdef Value heard_mask = self.idle_state().rt.heap.heard_mask
         if not (self.has_heap() and gvm_heap_move(&self.m.rt.heap, table)):
             return False
         self.m.old_cell_count = self.m.rt.kept.unchanged = 0
+        if self.m.rt.heap.heard_mask != heard_mask and self.m.tiering != NULL:
+            self.drop_machine_code()  # It was compiled with another barrier.
         return True
+
+    cdef drop_machine_code(self):
+        cdef LoadedUnit loaded
+        cdef size_t index
+        self.tier = None
+        for loaded in self.labels.values():
+            for index in range(loaded.unit.op_count):
+                loaded.marks[index] &= ~NATIVE
+            loaded.progress = None
+            if self.is_eager:
+                self.jit().compile_all(self, loaded)
+        self.choose_handlers_again()
 
     def release_globals(self, symbols):
         self.idle_state().uncaught = UNIT

@@ -6,7 +6,7 @@ import os
 
 from gvm.backends.settings import Settings
 from gvm.backends.target import BuildFailure
-from gvm.gc.registry import BUILT_IN
+from gvm.gc.registry import BUILT_IN, object_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ def write(
     from gvm.backends.c.executable import write_executable, write_source
     from gvm.backends.c.toolchain import ToolError
 
-    check_collector(settings)
     try:
         if path.endswith(".c"):
             return write_source(program, settings, path)
@@ -33,7 +32,8 @@ def write(
 
 def cache_key(settings: Settings) -> tuple[object, ...]:
     variables = map(os.environ.get, ("CC", "CFLAGS", "LDFLAGS"))
-    return (*variables, *[(name, _library_versions(name)) for name in settings.libraries])
+    plugins = [(path, os.stat(path).st_mtime_ns) for path in object_files(settings.collector)]
+    return (*variables, *plugins, *[(name, _library_versions(name)) for name in settings.libraries])
 
 
 def _library_versions(name: str) -> list[tuple[str, int]]:
@@ -45,7 +45,6 @@ def _library_versions(name: str) -> list[tuple[str, int]]:
 
 
 def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]]:
-    check_collector(settings)
     return [path], {
         "GVM_RUN_AS": os.fsdecode(settings.program_name),
         "GVM_RUN_GC": settings.collector,
@@ -58,8 +57,9 @@ def invocation(path: str, settings: Settings) -> tuple[list[str], dict[str, str]
 
 
 def check_collector(settings: Settings) -> None:
+    """For a caller that builds one executable, and then chooses the collector for each run."""
     if settings.collector not in BUILT_IN:
         raise BuildFailure(
-            f"the plug-in collector {settings.collector!r} is a Python module, which a native "
-            f"executable cannot load\n  hint: use --backend=vm, or choose {', '.join(BUILT_IN)}"
+            f"an executable must be built for the plug-in collector {settings.collector!r} alone"
+            f"\n  hint: use --backend=vm, or choose {', '.join(BUILT_IN)}"
         )

@@ -17,6 +17,7 @@ from gvm.backends.c.spelling import string_literal
 from gvm.backends.settings import Settings
 from gvm.ffi import linking
 from gvm.frontend.source import Sources
+from gvm.gc.registry import BUILT_IN, object_files
 from gvm.ir.nodes import Program
 
 TYPE_CHECKING = False
@@ -25,11 +26,10 @@ if TYPE_CHECKING:
 
 _MAIN = """
 extern const Module gvm_reporter;
+const void *gvm_plugin_collector(void);
 
 int main(int count, char **words) {{
-    static const Settings defaults = {{
-        "{0.collector}", {2}, {3}, {0.max_heap}, {0.max_stack}, {0.stress:d}, {1:d}
-    }};
+    Settings defaults = {{{}}};
     return gvm_native_main(count, words, &gvm_program, &gvm_reporter, &defaults);
 }}
 """
@@ -59,13 +59,24 @@ def _printer(program: ClosedProgram, settings: Settings) -> Printer:
     program.make_frames()
     sources = Sources(program.inputs.sources())
     module = compile_units([program.main, program.exit_actions], sources)
-    texts = map(os.fsencode, (",".join(settings.gc_options), settings.gc_log))
-    main = _MAIN.format(settings, program.has_result, *map(string_literal, texts))
-    return Printer(module, sources, "gvm_program", main)
+    printer = Printer(module, sources, "gvm_program", _main(settings, program.has_result))
+    if settings.collector not in BUILT_IN:
+        from gvm.vm.machine import hears_overwrites
+
+        printer.hears_overwrites = hears_overwrites(settings.collector)
+    return printer
+
+
+def _main(settings: Settings, has_result: bool) -> str:
+    texts = (settings.collector, ",".join(settings.gc_options), settings.gc_log)
+    numbers = (settings.max_heap, settings.max_stack, settings.stress, has_result)
+    fields = [string_literal(os.fsencode(text)) for text in texts] + [f"{n:d}" for n in numbers]
+    plugin = "0" if settings.collector in BUILT_IN else "gvm_plugin_collector()"
+    return _MAIN.format(", ".join([*fields, plugin]))
 
 
 def _libraries(settings: Settings) -> list[str]:
-    words = [built.path("reporter.o"), built.path("libgvm.a")]
+    words = [built.path("reporter.o"), *object_files(settings.collector), built.path("libgvm.a")]
     for name in settings.libraries:
         words += linking.linker_words(linking.library_file(name))
     return words

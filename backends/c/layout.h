@@ -56,6 +56,9 @@ typedef struct {
     Index limit;
     Index watched_start;
     Index watched_size;
+    Index heard_start;
+    Index heard_size;
+    Value heard_mask;
     // allocation: end
 } Allocation;
 
@@ -92,5 +95,6 @@ typedef struct {
     uint64_t max_stack;
     int stress;
     int has_result;
+    const void* plugin;
     // settings: end
 } Settings;

@@ -177,11 +177,16 @@ INLINE Value wrap(Value value, int tag) {
 
 /* Reading and changing objects. */
 
+/* Only a collector that hears overwrites needs a barrier on the store of a number. */
+#ifndef GVM_OVERWRITES
+#define GVM_OVERWRITES 0
+#endif
+
 #define field(block, index) ((Field *)ADDRESS(block))[index].value
 #define unsafe_record_field(block, index) field(block, int_of(index))
 #define ref_get(ref) field(ref, 0)
 #define ref_set(ref, value) store(INDEX(ref), value)
-#define ref_set_word(ref, value) (field(ref, 0) = (value))
+#define ref_set_word(ref, value) (GVM_OVERWRITES ? ref_set(ref, value) : (void)(field(ref, 0) = (value)))
 #define array_length(array) HEADER(array)
 #define vector_length array_length
 #define lacks_element(array, index) ((uint64_t)(index) >= (uint64_t)HEADER(array))
@@ -189,7 +194,8 @@ INLINE Value wrap(Value value, int tag) {
 #define array_get(array, index) ((Field *)(ADDRESS(array) + 4 * (uint64_t)(index)))->value
 #define vector_get array_get
 #define array_set(array, index, value) store(INDEX(array) + int_of(index), value)
-#define array_set_word(array, index, value) (array_get(array, index) = (value))
+#define array_set_word(array, index, value) \
+    (GVM_OVERWRITES ? array_set(array, index, value) : (void)(array_get(array, index) = (value)))
 #define array_freeze(array) ((array) & ~(Value)MUTABLE)
 #define bytes_freeze array_freeze
 #define bytes_length(bytes) INT(INDEX(HEADER(bytes)))
@@ -204,8 +210,9 @@ INLINE Value unwrap(Value block) {
 }
 
 INLINE void store(uint64_t slot, Value value) {
-    uint64_t start = gvm_runtime.watched_start, size = gvm_runtime.watched_size;
-    if (UNLIKELY(is_handle(value) && INDEX(value) - start < size && slot - start >= size))
+    int is_heard = is_handle(value) || (GVM_OVERWRITES && !gvm_runtime.heard_mask);
+    if (UNLIKELY(is_heard && INDEX(value) - gvm_runtime.heard_start < gvm_runtime.heard_size
+                 && slot - gvm_runtime.watched_start >= gvm_runtime.watched_size))
         gvm_heap_barrier(&gvm_runtime, slot, value);
     heap[slot].value = value;
 }

@@ -34,6 +34,7 @@ class Printer:
         Functions start with `prefix`, which must differ between modules that are linked together.
         """
         self._name = name
+        self.hears_overwrites = False  # Of the collector. Then every store has a barrier.
         self._symbols = symbols = Symbols(module, sources, prefix)
         self._recipe = Recipe(symbols)
         self._constant_code: dict[Routine, None] = {}
@@ -122,6 +123,8 @@ class Printer:
             flags.append("#define GVM_ROUNDS")
         if not any(routine.is_uniform for routine in group):
             flags.append("#define GVM_NO_TAIL_CYCLES")
+        if self.hears_overwrites:
+            flags.append("#define GVM_OVERWRITES 1")
         prototypes = [
             f"{'SHARED' if routine in shared else 'static'} {self._symbols.signature(routine)};"
             for routine in mentioned

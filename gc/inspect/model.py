@@ -37,8 +37,11 @@ class RandomMutator:
         self.roots: list[Node | int] = [0] * ROOTS
         self.weak: list[Node | int] = [0] * ROOTS
 
-    def run(self, steps: int) -> None:
-        """Compares the heap with the model after each collection."""
+    def run(self, steps: int, is_restless: bool = False) -> None:
+        """Compares the heap with the model after each collection.
+
+        A restless mutator often moves the only handle to an object, and asks for steps in between.
+        """
         weights = {
             self._new_block: 300,
             self._new_array: 40,
@@ -51,6 +54,8 @@ class RandomMutator:
             self._make_garbage: 10,
             self._collect: 1,
         }
+        if is_restless:
+            weights |= {self._move: 400, self._graft: 300, self._step: 200}
         collections = 0
         for step in self.random.choices(list(weights), list(weights.values()), k=steps):
             try:
@@ -137,6 +142,38 @@ class RandomMutator:
             field = self.random.randrange(len(fields))
             self.heap.store(self.heap.root(holder), field, self.heap.root(root))
             fields[field] = self.roots[root]
+
+    def _any_slot(self) -> tuple[int, list[Node | int], int] | None:
+        """The handle, the fields and a field's number of an object at the end of a random path."""
+        root, found = self.random.randrange(ROOTS), None
+        node, value = self.roots[root], self.heap.root(root)
+        while isinstance(node, Node) and node.fields and (not found or self.random.random() < 0.9):
+            field = self.random.randrange(len(node.fields))
+            found = value, node.fields, field
+            node, value = node.fields[field], self.heap.field(value, field)
+        return found
+
+    def _move(self, root: int) -> None:
+        """From one object to another, as would hide it from a marker that had no barrier."""
+        source, target = self._any_slot(), self._any_slot()
+        if source and target:
+            (giver, given, field), (taker, taken, place) = source, target
+            self.heap.store(taker, place, self.heap.field(giver, field))
+            self.heap.store(giver, field, 0)
+            taken[place], given[field] = given[field], 0
+
+    def _graft(self, root: int) -> None:
+        """Leaves an object that only the heap holds, in a slot that held none."""
+        self._new_block(root)
+        if slot := self._any_slot():
+            holder, fields, field = slot
+            if isinstance(fields[field], int):
+                self.heap.store(holder, field, self.heap.root(root))
+                fields[field] = self.roots[root]
+                self._new_immediate(root)
+
+    def _step(self, root: int) -> None:
+        self.heap.step()
 
     def _copy(self, root: int) -> None:
         holder = self.random.randrange(ROOTS)

@@ -7,12 +7,12 @@ from libc.stdint cimport uint32_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memmove
 
-from gvm.gc.collector cimport Heap, SlotVisitor
+from gvm.gc.collector cimport Heap, RootSteps, SlotVisitor
 from gvm.gc.heap cimport (
-    Statistics, gvm_heap_barrier, gvm_heap_bulk_barrier, gvm_heap_close, gvm_heap_collect,
-    gvm_heap_open_table, gvm_heap_refill, gvm_heap_statistics, gvm_heap_survived, needs_barrier,
+    Statistics, gvm_heap_close, gvm_heap_collect, gvm_heap_copy, gvm_heap_open_with,
+    gvm_heap_refill, gvm_heap_statistics, gvm_heap_step, gvm_heap_survived, overwrite,
 )
-from gvm.gc.plugin cimport resolve_collector
+from gvm.gc.plugin cimport checked_options, resolve_collector
 from gvm.gc.value cimport (
     ARRAY, BYTES, MAX_SMALL_SIZE, MUTABLE, HANDLE, RAW, RAW_HEADER, SIZE_SHIFT, TAG_SHIFT, Index,
     Value, byte_count, bytes_of, field_count, fields_of, index_of, is_handle, make_handle,
@@ -27,6 +27,7 @@ cdef struct Root:
 cdef struct Roots:
     Root* slots
     size_t count
+    size_t unwalked  # So many, from the first, are left for the walk in steps.
 
 
 cdef void walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept nogil:
@@ -37,6 +38,35 @@ cdef void walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept 
             visit(heap, &roots.slots[number].value)
         if changed_only:
             roots.slots[number].changed = False
+
+
+cdef void restart_root_steps(Heap* heap) noexcept nogil:
+    cdef Roots* roots = <Roots*>heap.mutator
+    roots.unwalked = roots.count
+
+
+cdef bint advance_root_steps(Heap* heap, SlotVisitor visit, Index budget) noexcept nogil:
+    """Takes few at a time, whatever the budget, so that the graph can change in between."""
+    cdef Roots* roots = <Roots*>heap.mutator
+    if roots.unwalked:
+        roots.unwalked -= 1
+        if not roots.slots[roots.unwalked].changed:
+            visit(heap, &roots.slots[roots.unwalked].value)
+    return roots.unwalked == 0
+
+
+cdef bint defer_changed_roots(Heap* heap, Index most) noexcept nogil:
+    """It defers only a run of changed roots from the first, as if they were a new stack."""
+    cdef Roots* roots = <Roots*>heap.mutator
+    cdef size_t number, count = 0
+    while count < roots.count and roots.slots[count].changed:
+        count += 1
+    if count <= max(most, <Index>2):
+        return False
+    for number in range(count):
+        roots.slots[number].changed = False
+    roots.unwalked = max(roots.unwalked, count)
+    return True
 
 
 cdef void review_weak_handles(Heap* heap) noexcept nogil:
@@ -53,14 +83,20 @@ cdef class Mutator:
     cdef Heap heap
     cdef Roots roots
 
-    def __cinit__(self, str collector, size_t root_count, uint64_t max_bytes, bint stress):
+    def __cinit__(
+        self, str collector, size_t root_count, uint64_t max_bytes, bint stress, str options=""
+    ):
         table = resolve_collector(collector)
-        self.roots = Roots(<Root*>calloc(root_count, sizeof(Root)), root_count)
-        if self.roots.slots == NULL or not gvm_heap_open_table(
-            &self.heap, table, max_bytes, stress, walk_roots, &self.roots
+        text = checked_options(table, options)
+        self.roots = Roots(<Root*>calloc(root_count, sizeof(Root)), root_count, 0)
+        if self.roots.slots == NULL or not gvm_heap_open_with(
+            &self.heap, table, text, max_bytes, stress, walk_roots, &self.roots
         ):
             raise MemoryError
         self.heap.review_weak_handles = review_weak_handles
+        self.heap.root_steps = RootSteps(
+            restart_root_steps, advance_root_steps, defer_changed_roots
+        )
 
     def __dealloc__(self):
         gvm_heap_close(&self.heap)
@@ -69,6 +105,10 @@ cdef class Mutator:
     @property
     def frees_memory(self):
         return self.heap.collector.collect != NULL
+
+    @property
+    def has_work(self):
+        return self.heap.has_work
 
     cdef Root* slot(self, size_t root) except NULL:
         if root >= self.roots.count:
@@ -139,17 +179,19 @@ cdef class Mutator:
 
     def store(self, Value handle, Index field, Value value, bint barrier=True):
         cdef Index slot = self.slots_of(handle, field, 1)
-        if barrier and needs_barrier(&self.heap, slot, value):
-            gvm_heap_barrier(&self.heap, slot, value)
-        self.heap.words[slot] = value
+        if barrier:
+            overwrite(&self.heap, slot, value)
+        else:
+            self.heap.words[slot] = value
 
     def copy(self, Value source, Index start, Value target, Index at, Index count,
              bint barrier=True):
-        cdef Value* copied = self.heap.words + self.slots_of(source, start, count)
+        cdef Index copied = self.slots_of(source, start, count)
         cdef Index first = self.slots_of(target, at, count)
-        memmove(self.heap.words + first, copied, count * sizeof(Value))
         if barrier:
-            gvm_heap_bulk_barrier(&self.heap, first, count)
+            gvm_heap_copy(&self.heap, first, copied, count)
+        else:
+            memmove(self.heap.words + first, self.heap.words + copied, count * sizeof(Value))
 
     def contents(self, Value handle):
         """The bytes or the list of fields; None if the object does not lie inside the heap."""
@@ -164,6 +206,9 @@ cdef class Mutator:
 
     def collect(self):
         gvm_heap_collect(&self.heap)
+
+    def step(self):
+        gvm_heap_step(&self.heap)
 
     def statistics(self):
         cdef Statistics statistics

@@ -31,7 +31,7 @@ cdef inline void report_limit(const Settings* settings, Status status) noexcept 
 
 
 cdef inline void write_statistics(const char* path, Heap* heap, Status status) noexcept nogil:
-    """Numbers for `gvm bench`: how the run ended, a Statistics, and then the pauses."""
+    """Numbers for `gvm bench`: how the run ended, a Statistics, each pause's start and length."""
     cdef FILE* file = fopen(path, "w")
     if file == NULL:
         return
@@ -46,5 +46,6 @@ cdef inline void write_statistics(const char* path, Heap* heap, Status status) n
     for index in range(sizeof(totals) >> 3):
         fprintf(file, " %llu", (<unsigned long long*>&totals)[index])
     for index in range(count):
+        fprintf(file, " %llu", <unsigned long long>pauses[index].start_ns)
         fprintf(file, " %llu", <unsigned long long>pauses[index].duration_ns)
     fclose(file)

@@ -6,7 +6,7 @@ from libc.stdlib cimport exit, getenv
 from libc.string cimport strcmp, strlen
 from posix.stdlib cimport unsetenv
 
-from gvm.gc.collector cimport MAX_OPTIONS, SIZE
+from gvm.gc.collector cimport MAX_OPTIONS, SIZE, Collector
 from gvm.gc.heap cimport gvm_find_collector
 from gvm.gc.options cimport COMPLAINT_BYTES, gvm_read_options, gvm_read_quantity
 
@@ -22,6 +22,7 @@ cdef struct Settings:
     uint64_t max_stack
     int stress
     int has_result
+    const void* plugin  # The table of a collector that is linked in, or NULL.
     # settings: end
 
 
@@ -45,11 +46,15 @@ cdef inline void read_size(const char* name, uint64_t* size) noexcept nogil:
     size[0] = <uint64_t>number
 
 
+cdef inline const Collector* collector_of(const Settings* settings) noexcept nogil:
+    cdef const Collector* built_in = gvm_find_collector(settings.collector)
+    return built_in if built_in != NULL else <const Collector*>settings.plugin
+
+
 cdef inline void check_options(const Settings* settings, const char* name) noexcept nogil:
     cdef double[MAX_OPTIONS] values
     cdef char[COMPLAINT_BYTES] complaint
-    collector = gvm_find_collector(settings.collector)
-    if not gvm_read_options(collector, settings.options, values, complaint):
+    if not gvm_read_options(collector_of(settings), settings.options, values, complaint):
         fprintf(stderr, "error: %s: %s\n", name, complaint)
         exit(USAGE_STATUS)
 
@@ -61,7 +66,7 @@ cdef inline void read_variables(
     if setting(collector) and strcmp(setting(collector), settings.collector):
         settings.collector, settings.options = setting(collector), ""
         if gvm_find_collector(settings.collector) == NULL:
-            refuse(collector, "one of arena, mark-sweep, cheney and generational")
+            refuse(collector, "one of arena, mark-sweep, cheney, generational and incremental")
     if setting(stress):
         settings.stress = strcmp(setting(stress), "1") == 0
         if not settings.stress and strcmp(setting(stress), "0"):

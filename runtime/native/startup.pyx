@@ -15,7 +15,9 @@ from posix.unistd cimport _exit
 
 from gvm.runtime.native.recipe cimport make_constants
 from gvm.runtime.native.reports cimport report_limit, write_statistics, write_string
-from gvm.runtime.native.settings cimport USAGE_STATUS, Settings, read_settings, setting
+from gvm.runtime.native.settings cimport (
+    USAGE_STATUS, Settings, collector_of, read_settings, setting,
+)
 from gvm.runtime.native.signals cimport (
     SIG_BLOCK, SIGNAL_STACK_BYTES, SIGPIPE, block_all_signals, catch_signals, mask,
 )
@@ -23,10 +25,8 @@ from gvm.runtime.native.stacks cimport (
     GUARD_BYTES, Stacks, is_in_guard, open_stacks, protect_roots, roots_start, unprotect_roots,
 )
 from gvm.runtime.native.state cimport Module, Mutator
-from gvm.gc.collector cimport Heap, SlotVisitor
-from gvm.gc.heap cimport (
-    gvm_find_collector, gvm_heap_log_pauses, gvm_heap_open_with, gvm_heap_write_pauses,
-)
+from gvm.gc.collector cimport Heap, RootSteps, SlotVisitor
+from gvm.gc.heap cimport gvm_heap_log_pauses, gvm_heap_open_with, gvm_heap_write_pauses
 from gvm.gc.value cimport FAILED, Index, Value, fields_of
 from gvm.runtime.runtime cimport (
     ARGUMENT_SLOTS, EXITED, FINISHED, HEAP_FULL, INTERRUPTED, OUTPUT_CLOSED, STACK_FULL, UNCAUGHT,
@@ -60,6 +60,8 @@ cdef enum:
 cdef struct Process:
     Settings settings
     Stacks stacks
+    Value* unwalked_start  # The protected roots that the walk in steps has still to visit.
+    Value* unwalked_end
     const Module* program
     const Module* reporter  # Its one unit returns the text of the uncaught exception.
     const Module* running
@@ -86,6 +88,41 @@ cdef void visit_module(SlotVisitor visit, const Module* module, bint with_cells)
         visit_all(visit, module.cells, module.cells + module.cell_count)
 
 
+cdef void trim_unwalked() noexcept nogil:
+    """Leaves out what has been popped or written since."""
+    cdef Value* end = min(<Value*>process.stacks.protected_end, gvm_mutator.roots)
+    process.unwalked_end = min(process.unwalked_end, end)
+
+
+cdef void restart_root_steps(Heap* heap) noexcept nogil:
+    gvm_mutator.cells_changed = True
+    process.unwalked_start = <Value*>roots_start(&process.stacks)
+    process.unwalked_end = <Value*>process.stacks.protected_end
+
+
+cdef bint advance_root_steps(Heap* heap, SlotVisitor visit, Index budget) noexcept nogil:
+    trim_unwalked()
+    cdef Value* start = process.unwalked_start
+    if start < process.unwalked_end:
+        process.unwalked_start += min(budget, <Index>(process.unwalked_end - start))
+        visit_all(visit, start, process.unwalked_start)
+    return process.unwalked_start >= process.unwalked_end
+
+
+cdef bint defer_changed_roots(Heap* heap, Index most) noexcept nogil:
+    cdef Value* changed = <Value*>process.stacks.protected_end
+    if gvm_mutator.roots <= changed + most:
+        return False
+    trim_unwalked()
+    protect_roots(&process.stacks, gvm_mutator.roots)
+    if <Value*>process.stacks.protected_end == changed:
+        return False
+    if process.unwalked_start >= process.unwalked_end:
+        process.unwalked_start = changed
+    process.unwalked_end = <Value*>process.stacks.protected_end
+    return True
+
+
 cdef void walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept nogil:
     cdef Stacks* stacks = &process.stacks
     cdef bint with_cells = gvm_mutator.cells_changed or not changed_only
@@ -96,6 +133,7 @@ cdef void walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept 
     visit(heap, &gvm_mutator.deferred)
     visit_all(visit, gvm_runtime.held.slots, gvm_runtime.held.slots + gvm_runtime.held.count)
     if changed_only:
+        trim_unwalked()
         visit_all(visit, <Value*>stacks.protected_end, gvm_mutator.roots)
         protect_roots(stacks, gvm_mutator.roots)
         gvm_mutator.cells_changed = False
@@ -238,14 +276,17 @@ cdef public int gvm_native_main(
     if not (
         gvm_system_open(&gvm_runtime, count, <const char**>words)
         and gvm_heap_open_with(
-            &gvm_runtime.heap, gvm_find_collector(settings.collector), settings.options,
-            settings.max_heap, settings.stress, walk_roots, NULL,
+            &gvm_runtime.heap, collector_of(settings), settings.options, settings.max_heap,
+            settings.stress, walk_roots, NULL,
         )
     ):
         end(HEAP_FULL, 0)
     if settings.log[0] and not gvm_heap_write_pauses(&gvm_runtime.heap, settings.log):
         fprintf(stderr, "error: cannot write %s: %s\n", settings.log, strerror(errno))
         return USAGE_STATUS
+    gvm_runtime.heap.root_steps = RootSteps(
+        restart_root_steps, advance_root_steps, defer_changed_roots
+    )
     gvm_runtime.heap.spare_words = min(<Index>SPARE_WORDS, settings.max_heap >> 8)
     if process.statistics_path != NULL:
         gvm_heap_log_pauses(&gvm_runtime.heap)

@@ -5,7 +5,7 @@ from libc.stdio cimport FILE, stdout
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcmp, memcpy, strlen
 
-from gvm.gc.heap cimport gvm_heap_barrier, needs_barrier
+from gvm.gc.heap cimport overwrite
 from gvm.gc.value cimport (
     FAILED, HANDLE, SIZE_SHIFT, UNIT, Index, Value, bits_of, byte_count, bytes_of, double_of,
     field_count, fields_of, index_of, int_of, likely, make_bool, make_int, real_of, unlikely,
@@ -162,9 +162,7 @@ cdef bint copy_back(Runtime* rt, Copy* copy) noexcept nogil:
             if item == FAILED:
                 return False
             slot = index_of(rt.held.slots[copy.root]) + index
-            if needs_barrier(&rt.heap, slot, item):
-                gvm_heap_barrier(&rt.heap, slot, item)
-            rt.heap.words[slot] = item
+            overwrite(&rt.heap, slot, item)
     return True
 
 

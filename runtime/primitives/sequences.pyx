@@ -2,7 +2,7 @@
 
 from libc.string cimport memmove, memset
 
-from gvm.gc.heap cimport gvm_heap_bulk_barrier
+from gvm.gc.heap cimport gvm_heap_copy
 from gvm.gc.value cimport (
     ARRAY, BYTES, FAILED, UNIT, Index, Value, bytes_of, fields_of, index_of, int_of,
 )
@@ -38,8 +38,7 @@ cdef public Value gvm_unsafe_array_copy(Runtime* rt) noexcept nogil:
     cdef Index count = int_of(rt.arguments[2])
     cdef Index target = index_of(rt.arguments[3]) + int_of(rt.arguments[4])
     if count:
-        memmove(rt.heap.words + target, rt.heap.words + source, count * sizeof(Value))
-        gvm_heap_bulk_barrier(&rt.heap, target, count)
+        gvm_heap_copy(&rt.heap, target, source, count)
     return UNIT
 
 

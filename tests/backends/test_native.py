@@ -275,7 +275,7 @@ def test_a_plug_in_collector_is_refused(tmp_path):
     (tmp_path / "my_collector.py").write_text("gvm_collector = None")
     result = gvm("run", "--backend=c", "--gc=my_collector", "-e", "1", cwd=tmp_path)
     assert result.status == 2
-    assert "cannot load" in result.err
+    assert "has no object file" in result.err
 
 
 def test_bench_compares_collectors_on_native_code():

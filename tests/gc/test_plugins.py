@@ -16,6 +16,11 @@ import os
 cdef bint forgetful(Heap* heap, Value* slot) noexcept nogil:
     return False
 
+# As source for version 1 of the contract may fill in its table.
+table = Collector(
+    version=CONTRACT_VERSION, state_bytes=sizeof(State), open=open_heap, close=close_heap,
+    refill=refill, collect=collect, survived=survived, statistics=statistics,
+)
 if os.environ.get("FAULT") == "version":
     table.version += 1
 elif os.environ.get("FAULT") == "incomplete":
@@ -51,7 +56,7 @@ def conformance(folder):
 
 def test_the_example_conforms(folder):
     result = conformance(folder)
-    assert (result.returncode, result.stdout.count("... ok")) == (0, 7)
+    assert (result.returncode, result.stdout.count("... ok")) == (0, 8)
 
 
 def test_conformance_fails_a_faulty_collector(folder, monkeypatch):

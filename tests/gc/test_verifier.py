@@ -26,6 +26,23 @@ heap.new_bytes(1, b"young")
 heap.store(heap.root(2), 0, heap.root(1))
 heap.copy(heap.root(2), 0, heap.root(0), 1, 1, barrier=not FAULTY)
 """
+# Nothing is young here. The roots are marked from the last, so the only handle to the bytes moves
+# from an object that the marker has not reached to one that it has read.
+REMOVED_MARKING_BARRIER = """
+heap.store(heap.root(0), 1, heap.root(1))
+heap.set_root(1, 0)
+heap.new_block(3, [1, 3], count=300)
+heap.collect()
+while not heap.has_work:
+    heap.new_block(2, [1])
+for _ in range(3):
+    heap.step()
+heap.store(heap.root(3), 0, heap.field(heap.root(0), 1), barrier=not FAULTY)
+heap.store(heap.root(0), 1, 0)
+for _ in range(100):
+    heap.step()
+heap.store(heap.root(0), 1, heap.field(heap.root(3), 0))
+"""
 DROPPED_ROOT = """
 held_in_a_local = heap.root(1)
 if FAULTY:
@@ -45,6 +62,10 @@ def run(steps, collector, faulty):
     [
         pytest.param(REMOVED_BARRIER, "generational", id="barrier"),
         pytest.param(REMOVED_BULK_BARRIER, "generational", id="bulk-barrier"),
+        pytest.param(REMOVED_BARRIER, "incremental", id="barrier-incremental"),
+        pytest.param(REMOVED_BULK_BARRIER, "incremental", id="bulk-barrier-incremental"),
+        pytest.param(REMOVED_MARKING_BARRIER, "incremental", id="marking-barrier"),
+        pytest.param(DROPPED_ROOT, "incremental", id="root-incremental"),
         pytest.param(DROPPED_ROOT, "generational", id="root-generational"),
         pytest.param(DROPPED_ROOT, "cheney", id="root-cheney"),
         pytest.param(DROPPED_ROOT, "mark-sweep", id="root-mark-sweep"),

@@ -108,7 +108,7 @@ def test_switching_collector_keeps_every_binding(stress):
     )
     out, err = answers(
         f"""exception E of string; val r = ref 0; val twin = (r, r, 1e300, Array.array (100, [r]));
-        val big = IntInf.pow (10, 30); val log = Array.array (32, "");
+        val big = IntInf.pow (10, 30); val log = Array.array (99, "");
         fun step () = (Array.update (log, !r, Int.toString (!r)); r := !r + 1);
         {switches}
         (#1 twin = #2 twin, !(hd (Array.sub (#4 twin, 99))), #3 twin, big, Array.sub (log, 17));
@@ -116,7 +116,8 @@ def test_switching_collector_keeps_every_binding(stress):
         *stress,
     )
     assert err == ""
-    assert out[-2].startswith(f'val it = (true, 32, 1E300, {10**30}, "17") :')
+    steps = 2 * len(COLLECTORS) ** 2
+    assert out[-2].startswith(f'val it = (true, {steps}, 1E300, {10**30}, "17") :')
     assert out[-1] == 'val it = "x" : string'
 
 

@@ -5,7 +5,7 @@ A `count` is known when a handler is compiled, so the tests on it leave straight
 
 from libc.stdint cimport uint32_t, uint64_t
 
-from gvm.gc.heap cimport needs_barrier
+from gvm.gc.heap cimport must_report
 from gvm.gc.value cimport (
     CLOSURE_TAG, FAILED, HANDLE, MUTABLE, RAW, SIZE_MASK, SIZE_SHIFT, TAG_MASK, TAG_SHIFT, Index,
     Value, bits_of, byte_count, bytes_of, fields_of, index_of, int_of, likely, make_handle,
@@ -110,7 +110,7 @@ cdef inline Value load_fields(Cpu c, Then then, int count, size_t first) noexcep
 
 cdef inline Value store(Cpu c, Then then, int source, Index slot) noexcept nogil:
     cdef Value value = get(c, source)
-    if unlikely(needs_barrier(&c.m.rt.heap, slot, value)):
+    if unlikely(must_report(&c.m.rt.heap, slot, value)):
         return gvm_store(c.op, c.r, c.m, slot, value)
     c.heap[slot] = value
     return go_on(c, then)

@@ -7,6 +7,7 @@ from gvm.gc.collector cimport SlotVisitor
 from gvm.gc.value cimport CLOSURE_TAG, FAILED, Value, fields_of, make_bool, tag_of, unlikely
 from gvm.runtime.runtime cimport FINISHED, STACK_FULL, Roots, Runtime, Status, fail
 from gvm.vm.interpreter.continuations cimport begin_run
+from gvm.vm.interpreter.root_steps cimport raise_watermark
 from gvm.vm.interpreter.stack cimport gvm_drive, gvm_walk_frames
 from gvm.vm.interpreter.state cimport Op, State
 
@@ -15,29 +16,12 @@ cdef enum:
     MAX_NESTING = 1000
     MAX_C_STACK_BYTES = 2 << 20
 
-cdef struct Suspended:
-    # The fields of `State` that say where a run stands.
-    Op* op
-    Value* r
-    Value* stack
-    Value* stack_end
-    Value* stack_limit
-    size_t base
-    size_t watermark
-    size_t max_stack_words
-    Value rest
-    Value bottom
-
-    Suspended* previous
-    char* outermost
-    int nesting
-
 
 cdef inline bint suspend(State* m, Suspended* run) noexcept nogil:
     """False if runs are nested too deeply for the C stack."""
     cdef Suspended* previous = <Suspended*>m.suspended
     run[0] = Suspended(
-        m.op, m.r, m.stack, m.stack_end, m.stack_limit, m.base, m.watermark,
+        m.op, m.r, m.stack, m.stack_end, m.stack_limit, m.base, m.watermark, m.unwalked,
         m.max_stack_words, m.rest, m.bottom, previous, <char*>run, 0,
     )
     m.suspended = run
@@ -54,7 +38,7 @@ cdef inline void resume(State* m, Suspended* run) noexcept nogil:
     m.op, m.r = run.op, run.r
     m.stack, m.stack_end, m.stack_limit = run.stack, run.stack_end, run.stack_limit
     m.base, m.watermark, m.max_stack_words = run.base, run.watermark, run.max_stack_words
-    m.rest, m.bottom = run.rest, run.bottom
+    m.unwalked, m.rest, m.bottom = run.unwalked, run.rest, run.bottom
     m.sampled_watermark = 0
     m.suspended = run.previous
     if m.rt.interrupted:
@@ -117,7 +101,7 @@ cdef extern void gvm_walk_host_roots(State* m, SlotVisitor visit, bint changed_o
             gvm_walk_frames(m, visit, run.op, run.r, lowest, changed_only)
         visit(&m.rt.heap, &run.rest)
         if changed_only:
-            run.watermark = run.base
+            raise_watermark(&run.watermark, run.base, &run.unwalked)
         run = run.previous
     walk(m, visit, &m.rt.held, 0)
     walk(m, visit, &m.rt.kept, m.rt.kept.unchanged if changed_only else 0)

@@ -18,7 +18,8 @@ cdef extern Value gvm_restart(State* m, Op* op) noexcept nogil
 cdef extern Value gvm_deepen(Op* op, Value* r, State* m, Value* heap) noexcept nogil
 
 cdef extern void gvm_walk_roots(Heap* heap, SlotVisitor visit, bint changed_only) noexcept nogil
-cdef extern void gvm_walk_frames(
+# From the frame `r` down to the first that is not above `lowest`, which it returns.
+cdef extern Value* gvm_walk_frames(
     State* m, SlotVisitor visit, Op* op, Value* r, Value* lowest, bint changed_only
 ) noexcept nogil
 

@@ -18,6 +18,7 @@ from gvm.runtime.runtime cimport (
 )
 from gvm.vm.interpreter.continuations cimport UNIT_RUN, begin_run, gvm_restore_frame
 from gvm.vm.interpreter.reentry cimport gvm_walk_host_roots
+from gvm.vm.interpreter.root_steps cimport raise_watermark
 from gvm.vm.interpreter.state cimport (
     BUILTIN_EXCEPTION_COUNT, MAX_TRACE, RESULT_SLOT, SLIDE_SLOT, Note, Op, State, catcher_of,
     note_of,
@@ -127,7 +128,7 @@ cdef inline void visit_registers(
         live &= live - 1
 
 
-cdef extern void gvm_walk_frames(
+cdef extern Value* gvm_walk_frames(
     State* m, SlotVisitor visit, Op* op, Value* r, Value* lowest, bint changed_only
 ) noexcept nogil:
     cdef Note* note
@@ -141,7 +142,7 @@ cdef extern void gvm_walk_frames(
             for word in range(1, wider[0] + 1):
                 visit_registers(&m.rt.heap, visit, r + 64 * word, wider[word])
         if r <= lowest:
-            break
+            return r
         if not changed_only:
             # The return slot reads as an integer. Collectors space their full collections by the
             # count of roots, which must show the cost of frames that hold no handle.
@@ -168,7 +169,7 @@ cdef extern void gvm_walk_roots(Heap* heap, SlotVisitor visit, bint changed_only
     gvm_walk_host_roots(m, visit, changed_only)
     if changed_only:
         m.old_cell_count = m.cell_count
-        m.watermark = m.base
+        raise_watermark(&m.watermark, m.base, &m.unwalked)
     # These come last, so that a census names a lasting holder where there is one.
     for index in range(ARGUMENT_SLOTS):
         visit(heap, &m.rt.arguments[index])

@@ -63,6 +63,11 @@ cdef struct HotEntry:
     Op* op
     Handler handler
 
+# The depths of the frames that a collector's walk in steps has still to visit; see root_steps.pxd.
+cdef struct Unwalked:
+    size_t start
+    size_t end
+
 cdef struct State:
     Runtime rt
 
@@ -74,6 +79,7 @@ cdef struct State:
     size_t base  # The depth of the lowest frame that has a C call to return to.
     size_t watermark  # Frames below this depth have not run since the last minor collection.
     size_t sampled_watermark  # Likewise, since a profiler's last sample.
+    Unwalked unwalked
 
     # Where the program stands during a collection, or where it goes on after handlers have
     # returned FAILED. `op` is NULL between runs, and when the run has ended with `rt.failure`.

@@ -80,12 +80,15 @@ def _load_fields(first: int | None, w: Writer, block: Value) -> list[Value]:
 
 def _store(w: Writer, block: Value, index: Value, value: Value) -> None:
     slot = w.do("add", w.index_of(block), index)
-    start, size = w.state("watched_start"), w.state("watched_size")
-    is_handle = w.begin_if(w.is_handle(value), False)
-    is_outside = w.begin_if(w.holds("uge", w.do("sub", slot, start), size), False)
-    is_watched = w.begin_if(w.holds("ult", w.do("sub", w.index_of(value), start), size), True)
+    hears_all = w.module.offsets["hears_overwrites"]
+    tests = [] if hears_all else [w.begin_if(w.is_handle(value), False)]
+    offset = w.do("sub", slot, w.state("watched_start"))
+    tests.append(w.begin_if(w.holds("uge", offset, w.state("watched_size")), False))
+    if not hears_all:
+        offset = w.do("sub", w.index_of(value), w.state("heard_start"))
+        tests.append(w.begin_if(w.holds("ult", offset, w.state("heard_size")), True))
     w.line(f"call void {w.pointer(w.link('barrier'))}(ptr %m, i64 {slot}, i64 {value}) #0")
-    for after in (is_watched, is_outside, is_handle):
+    for after in reversed(tests):
         w.end_if(after)
     w.store(w.heap(), slot, value)
 

@@ -26,7 +26,7 @@ cdef inline Value interpret(Op* op, Value* r, State* m, size_t opcode) noexcept 
 
 
 cdef inline dict state_offsets(State* m):
-    """Where the fields that machine code uses lie."""
+    """Where the fields that machine code uses lie, and which barrier it is compiled with."""
     cdef char* start = <char*>m
     return {
         "words": <char*>&m.rt.heap.words - start,
@@ -34,6 +34,9 @@ cdef inline dict state_offsets(State* m):
         "limit": <char*>&m.rt.heap.limit - start,
         "watched_start": <char*>&m.rt.heap.watched_start - start,
         "watched_size": <char*>&m.rt.heap.watched_size - start,
+        "heard_start": <char*>&m.rt.heap.heard_start - start,
+        "heard_size": <char*>&m.rt.heap.heard_size - start,
+        "hears_overwrites": int(m.rt.heap.heard_mask == 0),
         "arguments": <char*>m.rt.arguments - start,
         "stack_limit": <char*>&m.stack_limit - start,
         "op": <char*>&m.op - start,
