@@ -13,6 +13,7 @@ from gvm.perf.measure import Measurement, environment, measure
 
 PROGRAMS = Path(__file__).with_name("programs")
 GVM = [sys.executable, "-m", "gvm"]
+MLTON = ["mlton", "-default-type", "int64", "-default-type", "word64", "-output"]
 MEGABYTE = 1 << 20
 
 

@@ -12,12 +12,10 @@ from pathlib import Path
 from gvm.perf import harness
 from gvm.perf.measure import environment
 
-_MLTON = ["mlton", "-default-type", "int64", "-default-type", "word64", "-output"]
-
 
 def row(source: Path, runs: int, folder: Path) -> list[float]:
     theirs, ours = str(folder / "mlton"), str(folder / "native")
-    harness.succeed([*_MLTON, theirs, str(source)])
+    harness.succeed([*harness.MLTON, theirs, str(source)])
     harness.succeed([*harness.GVM, "build", str(source), "--backend=c", "-o", ours])
     run = [*harness.GVM, "run", str(source)]
     commands = {"mlton": [theirs], "run": run, "interpreter": [*run, "--jit=off"], "native": [ours]}

@@ -80,3 +80,10 @@ def test_the_performance_page_names_harnesses_that_exist():
     page = (ROOT / "docs" / "performance.md").read_text("utf-8")
     names = [found[2] for found in pages.SECTION.finditer(page)]
     assert names and all((ROOT / "perf" / f"{name}.py").exists() for name in names)
+
+
+def test_the_pause_programs_run():
+    command = [sys.executable, "-m", "gvm.perf.pauses", "--size=1", "--backends=vm", "--no-peers"]
+    result = measure([*command, "stack"], environment())
+    assert result.status == 0, result.complaint()
+    assert re.search(rb"\| stack, `vm`( \| [\d.,]+){5} ", result.output)
