@@ -38,6 +38,8 @@ def run_prepared(
         # A machine keeps only its latest exception, and showing that ends the program for good.
         uncaught = [outcome for outcome in outcomes if outcome.kind == "uncaught"]
         shown = {uncaught[-1]: runner.show_uncaught_exception()} if uncaught else {}
+        has_ended = outcomes[-1].kind in ("finished", "exited") and not uncaught
+        runner.finish_compiling(has_ended and not options.timeout)
     finally:
         runner.close()  # Before the report, which may need the memory.
 

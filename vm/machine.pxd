@@ -16,8 +16,8 @@ cdef class Machine:
     cdef dict functions  # Addresses, by symbol.
     cdef dict globals
     cdef dict shapes  # Numbers, by constructor name.
-    cdef dict labels  # By the address of their unit.
     cdef tuple profile_context  # See heap_profile.pxd.
+    cdef dict labels, callees  # By the address of their unit.
     cdef object linked  # Owns `m.rt.links`.
     cdef object tier  # The JIT, once it has had something to do.
     cdef bint is_eager

@@ -39,6 +39,9 @@ class Machine(JitHost):
         `starting` is called once the image is loaded, with whether it has any machine code.
         """
 
+    def finish_compiling(self, may_wait: bool) -> None:
+        """After a program's last run, leaves in its cache what the next one needs."""
+
     def interrupt(self) -> None:
         """End the run that another thread has in progress, as Ctrl-C does for the main thread."""
 

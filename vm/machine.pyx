@@ -44,10 +44,10 @@ from gvm.vm.interpreter.tables cimport (
     gvm_list_dispatch_stubs, gvm_list_entry_stubs, gvm_list_handlers, gvm_primitive, gvm_tables,
 )
 from gvm.vm.interpreter.tiering cimport (
-    COUNTED, FUNCTION_START, NATIVE, Tiering, gvm_hold_alarm, gvm_mark_loops, gvm_release_alarm,
+    COUNTED, FUNCTION_START, HAS_RUN, NATIVE, gvm_hold_alarm, gvm_mark_loops, gvm_release_alarm,
     gvm_set_alarm, gvm_start_tiering, gvm_stop_tiering, tiering_of,
 )
-from gvm.vm.jit.support cimport addresses_of, map_code, state_offsets
+from gvm.vm.jit.support cimport forget_links, layout_of, map_code, take_hot_ops, write_links
 from gvm.vm.interpreter.unloading cimport unload_unused
 
 from gvm.gc.registry import CollectorError
@@ -82,6 +82,7 @@ cdef enum:
     PACKET = PAIR | (1 << TAG_SHIFT) | (2 << SHAPE_SHIFT)
     # A frame may be passed this many more values than its own function names.
     SPARE_REGISTERS = 16
+    UNCHECKED_SLIDE = 80  # Machine code tests the stack's limit only at a function's first call.
     SPARE_WORDS = 1 << 20  # Beside machine code, collections weigh more.
 
 cdef struct SiteEntry:
@@ -175,6 +176,13 @@ cdef class LoadedUnit:
     def op_count(self):
         return self.unit.op_count if self.unit != NULL else 0
 
+    def ops_run(self):
+        cdef size_t index
+        cdef bytearray flags = bytearray(self.op_count)
+        for index in range(<size_t>len(flags)):
+            flags[index] = self.marks[index] & HAS_RUN != 0
+        return flags
+
     def __init__(self, sites, texts, names, origins, variables, arities):
         self.sites, self.texts = sites, texts
         self.names, self.origins, self.variables = names, origins, variables
@@ -202,7 +210,7 @@ cdef class Machine:
         table = resolve_collector(collector)
         options = checked_options(table, gc_options)
         self.rounding = FE_TONEAREST
-        self.functions, self.globals, self.labels = {}, {}, {}
+        self.functions, self.globals, self.labels, self.callees = {}, {}, {}, {}
         self.shapes = {"": 0, "exception": 1, "exn": 2}
         self.m = <State*>allocate(0, sizeof(State))
         self.m.max_stack_words = max_stack // sizeof(Value)
@@ -312,45 +320,41 @@ cdef class Machine:
             unit.marks[<size_t>start] = FUNCTION_START | COUNTED
         gvm_mark_loops(self.m, unit)
 
-    def state_offsets(self):
-        return state_offsets(self.m)
+    def layout(self):
+        return layout_of(self.m)
 
     def attend_when_readable(self, int descriptor):
         gvm_set_alarm(self.m, descriptor)
 
-    def take_hot_functions(self):
-        cdef Tiering* tiering = tiering_of(self.m)
-        cdef Unit* unit
-        cdef size_t number, index
-        found = []
-        for number in range(tiering.hot_count):
-            unit = self.m.units
-            while unit != NULL and not holds(unit, tiering.hot[number]):
-                unit = unit.previous
-            if unit != NULL:  # Or else it has been unloaded since.
-                index = tiering.hot[number] - unit.ops
-                while not unit.marks[index] & FUNCTION_START:
-                    index -= 1
-                found.append((self.labels[<size_t>unit], index))
-        tiering.hot_count = 0
-        return found
+    def take_hot_ops(self, least_runs=None):
+        return [(self.labels[unit], index) for unit, index in take_hot_ops(self.m, least_runs)]
 
-    def install(self, LoadedUnit loaded not None, bytes code, list links, dict entries):
+    def finish_compiling(self, bint may_wait):
+        if self.tier is not None:
+            self.tier.finish(self, may_wait)
+
+    def install(
+        self, LoadedUnit loaded not None, bytes code, list links, dict entries, dict bodies,
+        list gaps,
+    ):
         cdef Unit* unit = loaded.unit
         cdef MachineCode mapped = MachineCode()
         if not entries:
             return True
         mapped.size = len(code) + 8 * len(links)
-        mapped.start = map_code(code, addresses_of(unit, links))
+        mapped.start = map_code(code, mapped.size)
         if mapped.start == NULL:
             return False
         loaded.code.append(mapped)
+        write_links(self.m, unit, mapped.start, len(code), links, bodies, self.callees)
         self.m.rt.heap.spare_words = min(<uint64_t>SPARE_WORDS, self.m.rt.heap.max_bytes >> 8)
         if unit.natives == NULL:
             unit.natives = loaded.natives = <Handler*>allocate(unit.op_count, sizeof(Handler))
         for index, offset in entries.items():
             unit.natives[<size_t>index] = <Handler>(mapped.start + <size_t>offset)
             unit.marks[<size_t>index] |= NATIVE
+        for index in gaps:
+            unit.marks[<size_t>index] |= COUNTED
         return True
 
     def interrupt(self):
@@ -386,7 +390,7 @@ cdef class Machine:
     cdef drop_machine_code(self):
         cdef LoadedUnit loaded
         cdef size_t index
-        self.tier = None
+        self.tier, self.callees = None, {}
         for loaded in self.labels.values():
             for index in range(loaded.unit.op_count):
                 loaded.marks[index] &= ~NATIVE
@@ -412,6 +416,7 @@ cdef class Machine:
             try:
                 for unit in unload_unused(m, used):
                     (<LoadedUnit>self.labels.pop(unit)).unit = NULL
+                    forget_links(unit, self.callees)
             finally:
                 gvm_release_alarm(m)
         return {text for labels in self.labels.values() for text in (<LoadedUnit>labels).texts}
@@ -569,7 +574,7 @@ cdef class Machine:
             PyMem_Free(image.functions)
             PyMem_Free(image.cells)
             PyMem_Free(image.shapes)
-        self.m.margin = max(self.m.margin, <size_t>frame_size + SPARE_REGISTERS)
+        self.m.margin = max(self.m.margin, <size_t>frame_size + SPARE_REGISTERS + UNCHECKED_SLIDE)
         cdef LoadedUnit labels = LoadedUnit(*source_parts)
         labels.unit = unit
         self.labels[<size_t>unit] = labels

@@ -61,5 +61,5 @@ def stage_text(
     from gvm.vm.jit.bytecode import Bytecode
     from gvm.vm.jit.translation import translate
 
-    code, offsets = Bytecode(image), Settings().open_machine().state_offsets()
+    code, offsets = Bytecode(image), Settings().open_machine().layout()
     return translate(code, code.starts, offsets).text(), checked.warnings

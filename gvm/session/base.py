@@ -46,6 +46,9 @@ class BaseSession:
     def run_exit_actions(self) -> Outcome:
         raise NotImplementedError
 
+    def finish_compiling(self, may_wait: bool) -> None:
+        """After the last run. Only a whole program has a cache for its machine code."""
+
     def close(self) -> None:
         raise NotImplementedError
 

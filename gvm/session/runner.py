@@ -100,6 +100,9 @@ class ImageRunner(BaseSession):
             locate(outcome.trace, self._units)
         return outcome
 
+    def finish_compiling(self, may_wait: bool) -> None:
+        self.machine.finish_compiling(may_wait)
+
     def close(self) -> None:
         self.machine.close()
 

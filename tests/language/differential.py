@@ -64,10 +64,14 @@ def settings_for(backend, collector, turn):
     return settings
 
 
-def compile_half(tier, machine, unit, compile_all=Tier.compile_all):
-    kept = random.Random(len(unit.image)).sample(unit.starts, len(unit.starts) // 2 + 1)
-    unit.starts[:] = kept
-    compile_all(tier, machine, unit)
+def compile_half(tier, machine, unit):
+    """Random functions and blocks, so that the tiers change places at random moments."""
+    chance = random.Random(len(unit.image))
+    for _ in range(2):
+        hot = chance.sample(unit.starts, len(unit.starts) // 3 + 1)
+        hot += chance.sample(range(unit.op_count), unit.op_count // 8)
+        flags = [chance.random() < 0.8 for _ in range(unit.op_count)]
+        tier.compile_now(machine, unit, hot, bytes(flags))
 
 
 def result_on(settings, texts):

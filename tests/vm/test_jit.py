@@ -1,5 +1,6 @@
 """Machine code does all that the interpreter does, and the interpreter carries on without it."""
 
+import marshal
 import os
 import signal
 import subprocess
@@ -37,6 +38,7 @@ SUM = """
     fun sum (0, total) = total | sum (n, total) = sum (n - 1, (total + n) mod 1000003)
     val () = print (Int.toString (sum (5000000, 0)))
 """
+DIGEST_BYTES = 24  # Saved code follows its checksum and its image's digest.
 SUMMED = str(5000000 * 5000001 // 2 % 1000003)
 
 
@@ -127,6 +129,52 @@ def test_a_damaged_or_foreign_entry_is_never_run(tmp_path):
     for content in (foreign, foreign[:40], b""):
         entry.with_name(entry.name + "-jit").write_bytes(content)
         assert gvm("run", "sum.sml", cwd=tmp_path, env=cache) == (0, SUMMED, "")
+
+
+def saved_pieces(folder):
+    return [
+        piece
+        for path in folder.glob("gvm/*/*-jit")
+        for piece in marshal.loads(path.read_bytes()[2 * DIGEST_BYTES :])[1]
+    ]
+
+
+def test_a_program_that_ends_before_its_helper_gets_code_in_a_later_run(tmp_path):
+    (tmp_path / "sum.sml").write_text(SUM.replace("5000000", "20000000"))
+    expected = (0, str(20000000 * 20000001 // 2 % 1000003), "")
+    cache = {"XDG_CACHE_HOME": str(tmp_path)}
+    wait_until(
+        lambda: gvm("run", "sum.sml", cwd=tmp_path, env=cache) != expected or saved_pieces(tmp_path)
+    )
+    assert gvm("run", "sum.sml", cwd=tmp_path, env=cache) == expected
+    assert saved_pieces(tmp_path)
+
+
+def test_a_gap_that_becomes_hot_is_compiled(tmp_path):
+    text = """
+        val isLate = ref false
+        fun late n = if (n * 7 + 1) mod 1001 * 3 mod 11 * n mod 13 = 2 then n + 1 else n * 3 mod 97
+        fun step n = if !isLate then late n else n mod 5 + 1
+        fun repeat (0, n) = n | repeat (count, n) = repeat (count - 1, step n)
+        fun forever n = (isLate := OS.FileSys.access ("late", []); forever (repeat (100000, n)))
+        val () = forever 0
+    """
+    process = start(text, tmp_path)
+    try:
+        wait_until(lambda: saved_pieces(tmp_path))
+        gaps = {op for piece in saved_pieces(tmp_path) for op in piece[-1]}
+        (tmp_path / "late").touch()
+        wait_until(lambda: any(gaps.intersection(piece[0]) for piece in saved_pieces(tmp_path)))
+    finally:
+        process.kill()
+
+
+def test_functions_of_many_inputs_call_each_other_after_some_are_unloaded():
+    with api.Session(jit="eager") as session:
+        for turn in range(4):
+            session.eval(f"fun f 0 = {turn} | f n = (if n > 0 then f (n - 1) else f 0) + 1")
+            session.eval("fun g 0 = 0 | g n = f n + g (n - 1)")
+            assert session["g"](100) == 5050 + 100 * turn
 
 
 def test_the_interpreter_carries_on_if_the_helper_fails(tmp_path):

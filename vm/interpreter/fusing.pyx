@@ -13,7 +13,9 @@ from gvm.vm.interpreter.state cimport (
     opcode_of, unit_of,
 )
 from gvm.vm.interpreter.tables cimport Tables
-from gvm.vm.interpreter.tiering cimport COUNTED, NATIVE, gvm_attend_if_due, gvm_counting
+from gvm.vm.interpreter.tiering cimport (
+    COUNTED, HAS_RUN, NATIVE, gvm_attend_if_due, gvm_counting,
+)
 
 cdef extern from *:
     int SEQUENTIAL "__ATOMIC_SEQ_CST"
@@ -63,6 +65,13 @@ cdef Choice longest(
     return best
 
 
+cdef void mark_run(const Tables* tables, Unit* unit, Op* op, int length) noexcept nogil:
+    while length and unit.marks != NULL:
+        unit.marks[op - unit.ops] |= HAS_RUN
+        op = successor(tables, op, opcode_of(unit, op))
+        length -= 1
+
+
 cdef Handler choose_handler(State* m, Op* op) noexcept nogil:
     cdef const Tables* tables = &m.tables
     cdef Unit* unit = unit_of(m, op)
@@ -75,6 +84,7 @@ cdef Handler choose_handler(State* m, Op* op) noexcept nogil:
         return m.handlers[opcode]
     cdef Choice choice = longest(tables, unit, op, Choice(opcode, 1), NO_REGISTER)
     cdef Handler handler = m.handlers[choice.handler]
+    mark_run(tables, unit, op, choice.length)
     if marks_of(unit, op) & COUNTED:
         handler = gvm_counting(m, op, handler)
     elif entries[0] == HOT_ENTRY and m.entry_stubs_used < ENTRY_STUB_COUNT:

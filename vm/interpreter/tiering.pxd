@@ -1,8 +1,9 @@
 """Finds the hot functions of a machine, and tells its JIT (vm/jit) when there is work to do.
 
-Each function's first op and each loop's head counts its runs until it is hot. The JIT itself is
-Python, and runs on the program's own thread, between two ops. An alarm thread, which touches no
-Python, makes that happen by pointing every op at `gvm_first_run`.
+Each function's first op, each loop's head and each op at which machine code leaves off counts its
+runs until it is hot. The JIT itself is Python, and runs on the program's own thread, between two
+ops. An alarm thread, which touches no Python, makes that happen by pointing every op at
+`gvm_first_run`.
 """
 
 from libc.stdint cimport uint32_t
@@ -18,6 +19,7 @@ cdef enum:
     FUNCTION_START = 1
     COUNTED = 2
     NATIVE = 4
+    HAS_RUN = 8  # Or else it is fused with an op that has.
 
     COUNTER_COUNT = 4096
     MAX_HOT = 4096

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 import marshal
 from bisect import bisect_right
+from functools import cached_property
+from itertools import compress, count
 
 from gvm.primitives.layout import SHAPE_SHIFT
 from gvm.vm import opcodes
@@ -24,15 +26,38 @@ _GIVE_REALS = (
 
 
 class Bytecode:
-    """The parts of an image that say what it does. `shapes` are the numbers that it was given."""
+    """The parts of an image that say what it does.
 
-    def __init__(self, image: bytes, shapes: list[int] | None = None) -> None:
+    `shapes` are the numbers that it was given, and `ops_run` has a flag for each op.
+    """
+
+    def __init__(self, image: bytes, shapes: list[int] | None = None, ops_run: bytes = b"") -> None:
         parts = marshal.loads(image)
         entry, _, self.ops, self.tables, self.notes, _, self.functions, self.defined = parts[:8]
         self.shapes = shapes or list(range(len(parts[10])))
         self.arities: dict[int, int] = parts[-1]
         self.symbols = {start: symbol for symbol, start in self.defined.items()}
         self.starts = sorted([*self.symbols, entry])
+        self.ops_run = ops_run or b"\1" * (len(self.ops) // OP_BYTES)
+
+    def by_function(self, ops: list[int]) -> dict[int, list[int]]:
+        """Under the first op of each, in order of their first mention."""
+        groups: dict[int, list[int]] = {}
+        for op in dict.fromkeys(ops):
+            groups.setdefault(self.starts[bisect_right(self.starts, op) - 1], []).append(op)
+        return groups
+
+    @cached_property
+    def closure_bodies(self) -> set[int]:
+        """The first ops of the functions that have been put in closures, and not called by name."""
+        enclosed: set[int] = set()
+        called: set[int] = set()
+        for index in compress(count(), self.ops_run):
+            opcode, _, _, fields = decode_op(self.ops, index)
+            if opcode.link in (opcodes.CODE, opcodes.ENTRY) and fields[-1] < 0:
+                start = self.defined.get(self.functions[~fields[-1]], -1)
+                (called if opcode.link == opcodes.CODE else enclosed).add(start)
+        return enclosed - called
 
     def end_of(self, start: int) -> int:
         following = bisect_right(self.starts, start)
@@ -44,6 +69,7 @@ class Op:
         opcode, _, note, fields = decode_op(code.ops, index)
         self.index = index
         self.opcode = opcode
+        self.has_run = bool(code.ops_run[index])
         by_letter = list(zip(opcode.operands, fields, strict=False))
         self.results = [field for letter, field in by_letter if letter == "="]
         self.sources = [field for letter, field in by_letter if letter == "r"]
@@ -58,17 +84,18 @@ class Op:
             self.roots, wider, self.handler, *_ = NOTE.unpack_from(code.notes, note * NOTE.size)
         self.is_too_wide = wider >= 0 or max(self.results, default=0) >= MAX_REGISTERS
 
-        self.callee = -1  # The first op of the function that it names, if that is in this image.
+        self.symbol = 0  # Of the function that it names.
+        self.callee = -1  # That function's first op, if it is in this image.
         self.arity = 0
         self.successors = [index + 1] if opcode.flow == opcodes.FALLS else []
         if opcode.link == opcodes.TABLE:
-            (count,) = WORD.unpack_from(code.tables, 8 * (self.link - 1))
-            entries = code.tables[8 * self.link : 8 * (self.link + count)]
+            (size,) = WORD.unpack_from(code.tables, 8 * (self.link - 1))
+            entries = code.tables[8 * self.link : 8 * (self.link + size)]
             self.successors = [target for (target,) in WORD.iter_unpack(entries)]
         elif opcode.link == opcodes.CODE and self.link >= 0:
             self.successors.insert(0, self.link)
         elif opcode.link == opcodes.CODE:
-            symbol = code.functions[~self.link]
+            symbol = self.symbol = code.functions[~self.link]
             self.callee, self.arity = code.defined.get(symbol, -1), code.arities[symbol]
 
         self.writes = mask_of(self.results)
@@ -80,6 +107,7 @@ class Op:
         self.live = 0  # Before it.
         self.kept = 0  # Live across it, for a successor, a handler or a collector.
         self.dirty = 0  # Before it.
+        self.follows_call = True  # On every path from the function's start.
         self.reals = 0  # Those that are likely to hold bare reals, before it.
 
 
@@ -112,6 +140,7 @@ class Function:
             self._find_liveness()
             self._ordered = self._order()
             self._find_reals()
+            self._find_first_calls()
 
     def _exits(self, op: Op) -> list[int]:
         return [*op.successors, op.handler] if op.handler >= 0 else op.successors
@@ -151,6 +180,17 @@ class Function:
                     op.kept |= self.ops[op.handler].live
                 has_changed |= op.kept | op.reads != op.live
                 op.live = op.kept | op.reads
+
+    def _find_first_calls(self) -> None:
+        pending = [self.ops[self.start]]
+        while pending:
+            op = pending.pop()
+            if op.follows_call:
+                op.follows_call = False
+                if not op.opcode.slides:
+                    pending += [self.ops[target] for target in self._exits(op)]
+                elif op.handler >= 0:
+                    pending.append(self.ops[op.handler])
 
     def _find_reals(self) -> None:
         """Only a guide to which kind of processor's register should carry a value round a loop."""

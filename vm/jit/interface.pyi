@@ -1,6 +1,14 @@
 """What the JIT needs of the machine that calls it."""
 
-from typing import Protocol
+from typing import Protocol, TypeAlias
+
+# A function's name; an op's number; the complement of that, for the op's link; or the number of a
+# call, for its callee's body, with the offset of the code that stands in while there is none.
+Link: TypeAlias = str | int | tuple[int, int]
+# The hot ops that it is for, and then what `JitHost.install` takes.
+Piece: TypeAlias = tuple[list[int], bytes, list[Link], dict[int, int], dict[int, int], list[int]]
+# The machine's layout; how many cores to spare; each unit's image, shapes, ops run and hot ops.
+Job: TypeAlias = tuple[dict[str, int], int, list[tuple[bytes, list[int], bytes, list[int]]]]
 
 class CodeCache(Protocol):
     """Keeps the machine code of one image."""
@@ -17,15 +25,30 @@ class LoadedUnit:
     cache: CodeCache | None
     progress: object  # The JIT's own.
 
+    def ops_run(self) -> bytearray:
+        """For each op, 1 if the interpreter may have run it."""
+
 class JitHost:
-    def state_offsets(self) -> dict[str, int]:
-        """Where machine code finds the machine's fields."""
+    def layout(self) -> dict[str, int]:
+        """Where machine code finds the machine's fields; and the size of a `page`."""
 
-    def take_hot_functions(self) -> list[tuple[LoadedUnit, int]]:
-        """The first op of each function that has become hot, or has a loop that has."""
+    def take_hot_ops(self, least_runs: int | None = None) -> list[tuple[LoadedUnit, int]]:
+        """Those that have become hot since the last call; then any that have run so often."""
 
-    def attend_when_readable(self, descriptor: int) -> None: ...
+    def attend_when_readable(self, descriptor: int) -> None:
+        """Or in a moment, if it is -1."""
+
     def install(
-        self, unit: LoadedUnit, code: bytes, links: list[int | str], entries: dict[int, int]
+        self,
+        unit: LoadedUnit,
+        code: bytes,
+        links: list[Link],
+        entries: dict[int, int],
+        bodies: dict[int, int],
+        gaps: list[int],
     ) -> bool:
-        """Gives ops the handlers at those offsets in the code. False if it cannot be mapped."""
+        """Gives ops the handlers at those offsets in the code. False if it cannot be mapped.
+
+        All code calls these `bodies` from now on. The code leaves off at the `gaps`,
+        which therefore count their runs.
+        """

@@ -39,7 +39,7 @@ class _Section(NamedTuple):
     entry_size: int
 
 
-def link(elf: bytes) -> tuple[bytes, dict[str, int]]:
+def link(elf: bytes, page: int) -> tuple[bytes, dict[str, int]]:
     """Gives the code, and the offset in it of each symbol."""
     table, count = _SECTION_TABLE.unpack_from(elf)
     sections = [
@@ -56,7 +56,7 @@ def link(elf: bytes) -> tuple[bytes, dict[str, int]]:
             code += bytes(-len(code) % max(section.alignment, 1))
             starts[number] = len(code)
             code += content(section)
-    code += bytes(-len(code) % 64)
+    code += bytes(-len(code) % page)
 
     (symbols,) = (section for section in sections if section.type == _SYMBOLS)
     texts = content(sections[symbols.link])

@@ -1,199 +1,147 @@
-"""Decides what to compile, starts the helper process that compiles it, and installs the result.
+"""Decides what to compile and when, and installs the result.
 
-It runs on the program's thread, so it never waits for the helper, and imports little. If anything
-fails, the machine goes on with the code that it has.
+It runs on the program's thread, so it never waits for the helper while the program runs, and it
+imports little. If anything fails, the machine goes on with the code that it has.
 """
 
 from __future__ import annotations
 
-import marshal
 import os
-import sys
+import time
+
+from gvm.vm.jit.progress import Progress, progress_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from gvm.vm.jit.interface import JitHost, LoadedUnit
+    from gvm.vm.jit.interface import JitHost, LoadedUnit, Piece
+    from gvm.vm.jit.launching import Helper
 
-    # The first ops of its functions; its code; what that links to; its entries, by op.
-    Batch = tuple[list[int], bytes, list[int | str], dict[int, int]]
-
-
-_FIRST_BATCH_OPS = 1500  # Each later batch may be twice as large, so some code comes soon.
-_LARGEST_BATCH_OPS = 24_000
-_RECOMPILED_OPS = 600  # So little earlier code is compiled again, to call the new code directly.
-# Programs choose low descriptors for themselves, as with `dup2`.
-_LEAST_DESCRIPTOR = 128
-# It first closes what it has inherited, so that it keeps none of the program's pipes open.
-_HELPER = """
-import os, sys
-os.closerange(3, os.sysconf("SC_OPEN_MAX"))
-sys.path[:] = sys.argv[1:]
-from gvm.vm.jit.helper import main
-main()
-"""
-
-
-class _Progress:
-    """How far one unit has come."""
-
-    def __init__(self, unit: LoadedUnit) -> None:
-        starts = sorted(unit.starts)
-        ends = [*starts[1:], unit.op_count]
-        self.sizes = {start: end - start for start, end in zip(starts, ends, strict=True)}
-        self.batches: list[Batch] = []
-        self.taken: dict[int, None] = {}  # The functions that have been given to a helper.
+_OPS_FOR_A_HELPER = 200  # Hot ones. The next helper knows more of which blocks have run.
+_WARM_RUNS = 1000  # An op that has run this often by the end joins any hot ones that lack code.
+_SECONDS_BETWEEN_SAVES = 2
+# A program that ends before its helper would never get code. So the CPU time of such runs, times
+# this, is how long a later run may wait at its end; within these bounds.
+_PATIENCE = 2
+_LEAST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.3, 3.0
 
 
 class Tier:
     def __init__(self) -> None:
-        self._waiting: list[tuple[LoadedUnit, int]] = []  # Hot functions, the earliest first.
-        self._compiling: list[LoadedUnit] = []
-        self._output = -1  # The helper's.
-        self._budget = _FIRST_BATCH_OPS
+        self._unsettled: dict[Progress, None] = {}  # The units that may have ops to compile.
+        self._cached: dict[Progress, None] = {}  # Those with a cache that have had some.
+        self._helper: Helper | None = None
+        self._compiling: list[Progress] = []
         self._has_failed = False
+        self._process, self._began = os.getpid(), time.process_time()
+        self._next_save = 0.0
 
     def restore(self, machine: JitHost, unit: LoadedUnit, saved: bytes) -> None:
-        offsets, batches = marshal.loads(saved)
-        if offsets == machine.state_offsets():
-            for batch in batches:
-                self._install(machine, unit, batch)
-            self._budget <<= len(batches)
+        progress = progress_of(unit)
+        for piece in progress.restore(saved, machine.layout()):
+            self._install(machine, progress, piece)
+        if not progress.is_complete():
+            self._unsettled[progress] = self._cached[progress] = None
+            machine.attend_when_readable(-1)  # So a run that ends at once starts no helper.
 
     def compile_all(self, machine: JitHost, unit: LoadedUnit) -> None:
-        """For `--jit=eager`, which waits."""
-        self._waiting += [(unit, start) for start in unit.starts]
-        self._budget = sys.maxsize
-        self.attend(machine)
-        self._collect(machine)
+        """For `--jit=eager`."""
+        self.compile_now(machine, unit, unit.starts, b"")
+
+    def compile_now(self, machine: JitHost, unit: LoadedUnit, hot: list[int], run: bytes) -> None:
+        """`run` flags the ops to cover, or is empty for all."""
+        self._start(machine, {progress_of(unit): (run, hot)}, spared_cores=0)
+        while self._helper is not None:
+            self._receive(machine, None)
 
     def attend(self, machine: JitHost) -> None:
-        """Called when the helper has finished, and soon after a function has become hot."""
-        self._waiting += machine.take_hot_functions()
+        """Called when the helper has written, and soon after an op has become hot."""
+        self._note(machine.take_hot_ops())
+        self._receive(machine, 0)
+        if self._helper is None or time.monotonic() >= self._next_save:
+            self._save(machine, self._seconds(), has_ended=False)
+        if self._helper is None:
+            self._start(machine, self._choose(), spared_cores=1)
+        if self._helper is not None:
+            machine.attend_when_readable(self._helper.output)
+
+    def finish(self, machine: JitHost, may_wait: bool) -> None:
+        """The program has ended."""
+        self._note(machine.take_hot_ops())
+        if not self._cached or self._process != os.getpid():
+            return
+        seconds = self._seconds()
+        patience = _PATIENCE * max(progress.earlier_seconds for progress in self._cached)
+        may_wait = may_wait and patience >= _LEAST_WAIT_SECONDS
+        end = time.monotonic() + may_wait * min(patience, _LONGEST_WAIT_SECONDS)
+        self._receive(machine, 0)
+        if not all(progress.is_complete() for progress in self._cached):
+            self._note(machine.take_hot_ops(_WARM_RUNS))
+        while time.monotonic() < end:
+            if self._helper is None:
+                self._start(machine, self._choose(), spared_cores=0)
+            if self._helper is None:
+                break
+            self._receive(machine, max(0, end - time.monotonic()))
+        self._save(machine, seconds, has_ended=True)
+
+    def _seconds(self) -> float:
+        return time.process_time() - self._began
+
+    def _note(self, ops: list[tuple[LoadedUnit, int]]) -> None:
+        for unit, op in ops:
+            progress = progress_of(unit)
+            if op not in progress.hot:
+                progress.hot[op] = self._seconds()
+                self._unsettled[progress] = None
+                if unit.cache is not None:
+                    self._cached[progress] = None
+
+    def _save(self, machine: JitHost, seconds: float, has_ended: bool) -> None:
+        for progress in self._cached:
+            is_due = progress.has_changed or (has_ended and not progress.is_complete())
+            if is_due and not self._has_failed:
+                progress.save(machine.layout(), seconds)
+                self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+
+    def _choose(self) -> dict[Progress, tuple[bytes, list[int]]]:
+        """What became hot first is likely to be hottest."""
+        self._unsettled = {each: None for each in self._unsettled if each.unit.is_loaded}
+        waiting = [(progress, op) for progress in self._unsettled for op in progress.waiting()]
+        waiting.sort(key=lambda pair: pair[0].hot[pair[1]])
+        self._unsettled = {progress: None for progress, _ in waiting}
+        chosen: dict[Progress, list[int]] = {}
+        for progress, op in waiting[:_OPS_FOR_A_HELPER]:
+            chosen.setdefault(progress, []).append(op)
+        return {each: (each.ops_run(), each.take(ops)) for each, ops in chosen.items()}
+
+    def _start(
+        self, machine: JitHost, chosen: dict[Progress, tuple[bytes, list[int]]], spared_cores: int
+    ) -> None:
+        if not chosen or self._has_failed:
+            return
+        from gvm.vm.jit.launching import Helper
+
+        units = [(each.unit.image, each.unit.shapes, *work) for each, work in chosen.items()]
         try:
-            if self._output >= 0 and _is_readable(self._output):
-                self._collect(machine)
-            if self._output < 0 and not self._has_failed:
-                self._start(machine)
+            self._helper = Helper((machine.layout(), spared_cores, units))
+            self._compiling = list(chosen)
         except OSError:  # There are no descriptors or processes to be had just now.
+            for progress, (_, ops) in chosen.items():
+                progress.taken.difference_update(ops)
+
+    def _receive(self, machine: JitHost, seconds: float | None) -> None:
+        if self._helper is None:
             return
-        if self._has_failed:
-            self._waiting.clear()
-        elif self._output >= 0:
-            machine.attend_when_readable(self._output)
+        for number, piece in self._helper.receive(seconds):
+            if self._compiling[number].unit.is_loaded:
+                self._install(machine, self._compiling[number], piece)
+                self._compiling[number].has_changed = True
+        self._has_failed |= self._helper.has_failed
+        if self._helper.has_finished or self._has_failed:
+            self._helper, self._compiling = None, []
 
-    def __del__(self) -> None:
-        """The helper ends when nothing can read its output."""
-        if self._output >= 0:
-            os.close(self._output)
-            self._output = -1
-
-    def _start(self, machine: JitHost) -> None:
-        chosen = self._choose()
-        if not chosen:
-            return
-        units = [(unit.image, unit.shapes, starts) for unit, starts in chosen.items()]
-        self._output = _start_helper(marshal.dumps((machine.state_offsets(), units)))
-        self._compiling = list(chosen)
-        self._budget *= 2
-
-    def _choose(self) -> dict[LoadedUnit, list[int]]:
-        chosen: dict[LoadedUnit, list[int]] = {}
-        room = (
-            self._budget if self._budget == sys.maxsize else min(self._budget, _LARGEST_BATCH_OPS)
-        )
-        while self._waiting and room > 0:
-            unit, start = self._waiting.pop(0)
-            progress = _progress_of(unit)
-            if unit.is_loaded and start not in progress.taken:
-                if unit not in chosen:
-                    is_small = (
-                        sum(map(progress.sizes.__getitem__, progress.taken)) < _RECOMPILED_OPS
-                    )
-                    chosen[unit] = list(progress.taken) if is_small else []
-                chosen[unit].append(start)
-                progress.taken[start] = None
-                room -= progress.sizes[start]
-        return chosen
-
-    def _collect(self, machine: JitHost) -> None:
-        if self._output < 0:
-            return
-        with open(self._output, "rb") as output:
-            self._output = -1
-            data = output.read()
-        try:
-            batches: list[Batch] = marshal.loads(data)
-        except (EOFError, ValueError):
-            self._has_failed = True
-            return
-        for unit, batch in zip(self._compiling, batches, strict=True):
-            if unit.is_loaded and self._install(machine, unit, batch) and unit.cache is not None:
-                saved = (machine.state_offsets(), _progress_of(unit).batches)
-                unit.cache.save(marshal.dumps(saved))
-        self._compiling = []
-
-    def _install(self, machine: JitHost, unit: LoadedUnit, batch: Batch) -> bool:
-        starts, code, links, entries = batch
-        if self._has_failed or not machine.install(unit, code, links, entries):
+    def _install(self, machine: JitHost, progress: Progress, piece: Piece) -> None:
+        if not self._has_failed and machine.install(progress.unit, *piece[1:]):
+            progress.add(piece)
+        else:
             self._has_failed = True  # Executable memory may be banned.
-            return False
-        progress = _progress_of(unit)
-        progress.taken.update(dict.fromkeys(starts))
-        kept = [old for old in progress.batches if not set(old[0]) <= set(starts)]
-        progress.batches = [*kept, batch]
-        return True
-
-
-def _progress_of(unit: LoadedUnit) -> _Progress:
-    if not isinstance(unit.progress, _Progress):
-        unit.progress = _Progress(unit)
-    return unit.progress
-
-
-def _is_readable(descriptor: int) -> bool:
-    import select
-
-    waiter = select.poll()
-    waiter.register(descriptor, select.POLLIN)
-    return bool(waiter.poll(0))
-
-
-def _moved_up(descriptor: int) -> int:
-    import fcntl
-
-    try:
-        return fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, _LEAST_DESCRIPTOR)
-    finally:
-        os.close(descriptor)
-
-
-def _start_helper(job: bytes) -> int:
-    """Gives the descriptor of its output.
-
-    A shell starts it and ends, so it is no child of ours, for which the program might wait.
-    """
-    with open(_moved_up(os.memfd_create("gvm-jit")), "w+b") as given:
-        given.write(job)
-        given.seek(0)
-        reading, writing = os.pipe()
-        try:
-            output = _moved_up(reading)
-            # A rebuild of a checkout is for the program's own process to make.
-            environment = {**os.environ, "GVM_REBUILD": "no"}
-            python = [sys.executable, "-I", "-S", "-c", _HELPER, *map(os.path.abspath, sys.path)]
-            actions: list[tuple[int, int, int]] = [
-                (os.POSIX_SPAWN_DUP2, writing, 1),
-                (os.POSIX_SPAWN_DUP2, given.fileno(), 3),
-            ]
-            quiet = "" if os.environ.get("GVM_VERIFY_IR") else "2>/dev/null"
-            command = ["sh", "-c", f'"$@" <&3 {quiet} &', "sh", *python]
-            shell = os.posix_spawn(
-                "/bin/sh", command, environment, file_actions=actions, setsid=True
-            )
-        finally:
-            os.close(writing)
-    try:
-        os.waitpid(shell, 0)
-    except ChildProcessError:  # The program ignores SIGCHLD.
-        pass
-    return output

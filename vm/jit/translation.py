@@ -5,12 +5,13 @@ saves what is live, and afterwards it loads that again. So a collector, a trace,
 dropped C stack cannot tell the two apart, and either may go on where the other stopped.
 
 A function becomes the handler of its first op, and a copy becomes that of its loops' heads. One
-that its neighbours call directly has a `body`, which takes its first arguments in registers.
+that is called by name has a `body`, which takes its first arguments in registers.
+A block that has never run is a *gap*, where the code leaves off and the op's handler goes on.
 """
 
 from __future__ import annotations
 
-from gvm.primitives.layout import CLOSURE_TAG, FAILED, HANDLE, SIZE_SHIFT, TAG_MASK, TAG_SHIFT, TRUE
+from gvm.primitives.layout import CLOSURE_TAG, FAILED, HANDLE, TAG_MASK, TAG_SHIFT, TRUE
 from gvm.vm import opcodes
 from gvm.vm.image import OP_BYTES
 from gvm.vm.jit import numbers, objects
@@ -26,20 +27,33 @@ _TESTS = numbers.TESTS | {"equal": objects.are_equal}
 _MEANINGS = objects.MEANINGS | numbers.VALUES
 
 
-def translate(code: Bytecode, starts: list[int], offsets: dict[str, int]) -> Module:
-    functions = [each for each in (Function(code, start) for start in starts) if each.is_compilable]
-    called = {op.callee for function in functions for op in function.ops.values()}
-    module = Module(offsets, {function.start for function in functions} & called)
+def translate(code: Bytecode, hot: list[int], offsets: dict[str, int]) -> Module:
+    """The code can be entered at each hot op, and at the loops of their functions."""
+    heads = code.by_function(hot)
+    functions = [each for each in (Function(code, start) for start in heads) if each.is_compilable]
     for function in functions:
-        has_body = function.start in module.bodies
+        for head in heads[function.start]:  # As a gap, it would lead back to itself for ever.
+            if head in function.ops:
+                function.ops[head].has_run = True
+    module = Module(
+        offsets, {function.start for function in functions} & set(hot) - code.closure_bodies
+    )
+    for function in functions:
+        start = function.start
+        has_body = start in module.bodies
         function.find_dirt(((1 << min(function.arity, MAX_CALL)) - 1) * has_body)
+        others = {head for head in function.loop_heads if function.ops[head].has_run}
         if has_body:
             _Translator(module, function).write_body()
             _write_entry(module, function)
-        else:
-            _Translator(module, function).write_handler([function.start])
-        if heads := sorted(function.loop_heads - {function.start}):
-            _Translator(module, function).write_handler(heads)
+        elif start in heads[start]:
+            _Translator(module, function).write_handler([start])
+        else:  # It is seldom called, so only its loops or its former gaps matter.
+            others |= function.leaders.intersection(heads[start])
+        if start in heads[start]:
+            others.discard(start)
+        if others:
+            _Translator(module, function).write_handler(sorted(others))
     return module
 
 
@@ -48,7 +62,17 @@ def _write_entry(module: Module, function: Function) -> None:
     args: list[Value] = [w.load("%r", index) for index in range(min(function.arity, MAX_CALL))]
     w.call(f"@body{function.start}", args, "%r", True)
     module.entries[function.start] = f"handler{function.start}"
-    w.define(module.entries[function.start], "hidden")
+    w.define(module.entries[function.start])
+
+
+def _write_stub(module: Module, caller: Function, call: Op) -> None:
+    """Stands in for the body of a function of another piece, until there is one."""
+    w = Writer(module, caller)
+    for index in range(min(call.arity, MAX_CALL)):
+        w.store("%r", index, f"%a{index}")
+    w.call_handler(w.link(~call.index), "%r", True)
+    module.stubs[call.symbol] = call.index
+    w.define(f"stub{call.symbol}")
 
 
 class _Translator:
@@ -66,7 +90,7 @@ class _Translator:
             w.put(register, f"%a{register}")
         self._go(function.start, (1 << passed) - 1)
         self._write_blocks()
-        w.define(f"body{function.start}", "internal")
+        w.define(f"body{function.start}")
 
     def write_handler(self, heads: list[int]) -> None:
         """A copy of the function that can begin at any of these ops."""
@@ -80,7 +104,7 @@ class _Translator:
             self._go(head, 0)
             w.module.entries[head] = name
         self._write_blocks()
-        w.define(name, "hidden")
+        w.define(name)
 
     def _go(self, target: int, dirty: int) -> None:
         following = self.function.ops[target]
@@ -95,6 +119,10 @@ class _Translator:
         while self._pending:
             w.op, w.room = function.ops[self._pending.pop()], 0
             w.label(f"op{w.op.index}")
+            if not w.op.has_run:
+                w.module.gaps.add(w.op.index)
+                w.line(f"br label %{w.exit_to('resume')}")
+                continue
             if w.op.index in function.loop_heads:
                 self._poll()
             while self._write_op(w.op):
@@ -182,7 +210,7 @@ class _Translator:
         if stem in ("return", "return_k"):
             w.line(f"ret i64 {args[0]}")
         elif stem == "jump":
-            if op.link < 0 and op.callee in w.module.bodies:
+            if op.link < 0:
                 self._poll()
             for register, value in zip(op.results, args, strict=True):
                 w.put(register, value)
@@ -224,33 +252,34 @@ class _Translator:
     def _enter(self, op: Op, args: list[Value], frame: str, is_tail: bool) -> str:
         """Runs the function that the op names."""
         w = self.w
-        is_direct = op.callee in w.module.bodies
-        for index in range(MAX_CALL if is_direct else 0, len(args)):
+        for index in range(MAX_CALL, len(args)):
             w.store(frame, index, args[index])
-        if is_direct:
+        if op.callee in w.module.bodies:
             return w.call(f"@body{op.callee}", args[:MAX_CALL], frame, is_tail)
-        return w.call_handler(w.link(~op.index), frame, is_tail)
+        if op.symbol not in w.module.stubs:
+            _write_stub(w.module, self.function, op)
+        return w.call(w.pointer(w.link((op.symbol,))), args[:MAX_CALL], frame, is_tail)
 
     def _apply(self, operands: list[Value], frame: str, is_tail: bool) -> str:
-        """A closure's tag says whether it takes its argument whole or as fields."""
+        """A closure's tag says whether it takes its argument whole or as fields.
+
+        If it wants the other form, one of the machine's adaptors is called instead.
+        """
         w = self.w
         closure, *args = operands
         wanted = CLOSURE_TAG + (len(args) if len(args) > 1 else 0) << TAG_SHIFT
-        other, done = w.fresh("other"), w.fresh("on")
-        w.go_if(w.negated(w.has_bits(closure, TAG_MASK, wanted)), other, True)
-        self._prepare_frame(frame, [*args, closure], is_tail)
-        w.line(f"br label %{done}")
-        w.label(other)
+        entry = w.load(w.fields(closure), 0)
+        w.assign("%entry", entry)
+        w.assign("%handler", w.value(f"load volatile i64, ptr {w.pointer(entry)}"))
+        adapted = w.begin_if(w.negated(w.has_bits(closure, TAG_MASK, wanted)), True)
         if len(args) > 1:
             w.need_room(len(args))
-            record = w.handle(w.allocate(args), HANDLE | len(args) << SIZE_SHIFT)
-            self._prepare_frame(frame, [record, closure], is_tail)
-        else:  # Only a pair is common enough to spread here.
-            w.give_up_if(w.negated(w.has_bits(closure, TAG_MASK, CLOSURE_TAG + 2 << TAG_SHIFT)))
-            fields = w.fields(args[0])
-            self._prepare_frame(frame, [w.load(fields, 0), w.load(fields, 1), closure], is_tail)
-        w.end_if(done)
-        return w.call_handler(w.load(w.fields(closure), 0), frame, is_tail)
+            w.assign("%entry", len(args))
+        w.assign("%handler", w.link("gather" if len(args) > 1 else "spread"))
+        w.end_if(adapted)
+        self._prepare_frame(frame, [*args, closure], is_tail)
+        heap = w.value(f"ptrtoint ptr {w.heap()} to i64")
+        return w.call(w.pointer(w.read("%handler")), [w.read("%entry"), heap], frame, is_tail)
 
     def _prepare_frame(self, frame: str, args: list[Value], is_tail: bool) -> None:
         """After this the op cannot be given up, since the new frame overlaps its operands."""
@@ -264,7 +293,8 @@ class _Translator:
     def _call(self, op: Op, args: list[Value]) -> str:
         w = self.w
         frame = w.word_at("%r", op.numbers[0])
-        w.give_up_if(w.value(f"icmp ugt ptr {frame}, {self._stack_limit()}"))
+        if not op.follows_call:  # The stack's margin has room for the longer slide of a later call.
+            w.give_up_if(w.value(f"icmp ugt ptr {frame}, {self._stack_limit()}"))
         if op.opcode.link == opcodes.CODE:
             args += [w.get(op.numbers[0] + index) for index in range(MAX_CALL, op.arity)]
             self._prepare_frame(frame, [], False)
@@ -302,8 +332,11 @@ class _Translator:
         w.set_state("op", w.link(op.index))
         w.set_state("r", w.value("ptrtoint ptr %r to i64"))
         slots = w.field_of_state("arguments")
-        for index, value in enumerate([*args, *[0] * (_ARGUMENT_SLOTS - len(args))]):
+        for index, value in enumerate(args):
             w.store(slots, index, value)
+        if unused := _ARGUMENT_SLOTS - len(args):
+            rest = w.word_at(slots, len(args))
+            w.line(f"call void @llvm.memset.p0.i64(ptr {rest}, i8 0, i64 {8 * unused}, i1 0) #0")
         result = w.value(f"call i64 {w.pointer(w.link(~op.index))}(ptr %m) #0")
         w.go_if(w.holds("eq", result, FAILED), w.exit_to("fail"), True)
         w.restore(op.kept)

@@ -28,8 +28,12 @@ class Module:
     def __init__(self, offsets: dict[str, int], bodies: set[int]) -> None:
         self.offsets = offsets
         self.bodies = bodies  # The first ops of the functions that can be called directly.
-        self.links: dict[int | str, int] = {}  # See `addresses_of` in support.pxd.
+        self.links: dict[int | str | tuple[int], int] = {}  # See `Link` in interface.pyi.
         self.entries: dict[int, str] = {}  # By op, the function that can be its handler.
+        self.stubs: dict[
+            int, int
+        ] = {}  # By the symbol of each callee elsewhere, an op that calls it.
+        self.gaps: set[int] = set()
         self.definitions: list[str] = []
 
     def text(self) -> str:
@@ -48,10 +52,10 @@ class Writer:
         self._variables |= {f"%d{register}": "double" for register in registers_in(self._reals)}
         self._count = 0
 
-    def define(self, name: str, linkage: str) -> None:
+    def define(self, name: str) -> None:
         variables = [f"{name} = alloca {kind}" for name, kind in self._variables.items()]
         exits = [line for label, lines in self._exits.items() for line in [f"{label}:", *lines]]
-        head = f"define {linkage} i64 @{name}({PARAMETERS}) #0 {{"
+        head = f"define hidden i64 @{name}({PARAMETERS}) #0 {{"
         lines = [head, *variables, *self._lines, *exits, "}\n"]
         self.module.definitions.append("\n".join(x if x[-1] in ":{\n" else f"  {x}" for x in lines))
 
@@ -128,7 +132,7 @@ class Writer:
         if label not in self._exits:
             lines, self._lines = self._lines, []
             extra = op.index * OP_BYTES << 8
-            if function == "interpret":
+            if function in ("interpret", "resume"):
                 self.save(op.dirty & op.live)
                 extra |= op.opcode.number
             elif function == "subscript":  # It reads the sequence and the index.
@@ -212,7 +216,7 @@ class Writer:
     def set_state(self, name: str, value: Value) -> None:
         self.line(f"store i64 {value}, ptr {self.field_of_state(name)}")
 
-    def link(self, key: int | str) -> str:
+    def link(self, key: int | str | tuple[int]) -> str:
         place = self.word_at(f"@{LINKS}", self.module.links.setdefault(key, len(self.module.links)))
         return self.value(f"load i64, ptr {place}, !invariant.load !1")
 
