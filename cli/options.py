@@ -97,7 +97,11 @@ OPTIONS = {
     "--allow-write": ("DIR", "run check", "a folder that the sandbox may change; repeatable"),
     "--timeout": ("SECONDS", "run check", "the limit on the time to compile and run"),
     "--max-output": ("SIZE", "run", "the limit on the bytes written, to streams and files"),
-    "--no-cache": ("", "run check heap", "neither read nor write the cache of compiled programs"),
+    "--no-cache": (
+        "",
+        "run check heap repl",
+        "neither read nor write the cache of compiled programs",
+    ),
     "--help": ("", _ALL, "show this help"),
     "--version": ("", _ALL, "show the version"),
 }

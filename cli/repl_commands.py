@@ -173,16 +173,10 @@ def _step(repl: Repl, argument: str) -> None:
 
 
 def _dump(repl: Repl, argument: str) -> None:
-    from gvm.compile.stages import stage_text
-
     stage, text = [*argument.split(None, 1), ""][:2]
     if stage not in STAGES or not text:
         stage, text = "opt", argument
-    evaluator = repl.evaluator
-    request = evaluator.session.request([evaluator.session.text(text)])
-    front = evaluator.session.front
-    dump, _ = large_stack.call(lambda: stage_text(front, request, stage, evaluator.history))
-    repl.answer(dump.splitlines())
+    repl.answer(repl.evaluator.dump(text, stage).splitlines())
 
 
 def _doc(repl: Repl, name: str) -> None:

@@ -36,7 +36,10 @@ class Repl:
         if self._evaluator is None:
             from gvm.toplevel.evaluator import Evaluator
 
-            self._evaluator = Evaluator(self.options.settings, self.options.compiling, self)
+            options = self.options
+            self._evaluator = Evaluator(
+                options.settings, options.compiling, self, options.use_cache
+            )
         return self._evaluator
 
     def width(self) -> int:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from gvm.sandbox.policy import Sandbox
 
 EXPRESSION_NAME = "<expression>"
+PROJECT_SUFFIXES = (".cm", ".mlb")
 
 
 class Text:
@@ -74,17 +75,23 @@ class Request:
         options = self.options
         if options.default_types or options.traced or options.sandbox or self.lexer:
             return False
-        first = self.files[0] if self.files else None
-        if not (isinstance(first, str) and os.path.isfile(first)):
+        if len(self.files) != 1:
+            return bool(self.files)
+        (file,) = self.files
+        if isinstance(file, Text):
+            return may_load_files(file.data)
+        if not os.path.isfile(file):  # A pipe can be read only once.
             return False
-        if len(self.files) > 1 or first.lower().endswith((".cm", ".mlb")):
-            return True
         try:
-            with open(first, "rb") as file:
-                text = file.read()
+            with open(file, "rb") as opened:
+                return file.lower().endswith(PROJECT_SUFFIXES) or may_load_files(opened.read())
         except OSError:
             return False
-        return b'use "' in text or b'use"' in text or b"use (" in text or b"CM." in text
+
+
+def may_load_files(text: bytes) -> bool:
+    """A guess that needs no parser. A wrong one only costs time."""
+    return any(call in text for call in (b'use "', b'use"', b"use (", b"CM."))
 
 
 # What the compiler may ask of its surroundings, besides the content of a file.

@@ -99,8 +99,7 @@ class Compiler:
         wanted = [result, *[resolve(atom) for atom in unit.kept]]
         had_reentry = self.captures == MANY_TIMES
         linker = self._linker(first_own, required, wanted)
-        tops = linker.link()
-        self._note_control(linker.control)
+        tops = self._link(linker)
         if self.captures == MANY_TIMES:
             from gvm.ir.control.top_level import enclose, statements_run_again
 
@@ -112,7 +111,7 @@ class Compiler:
                 required = [top for top in required if top not in enclosed]
                 required += enclose(self.optimiser, again, wanted if unit.whole_program else None)
                 linker = self._linker(first_own, required, wanted)
-                tops = linker.link()
+                tops = self._link(linker)
         lifetimes = Lifetimes()
         if unit.whole_program and self.captures != MANY_TIMES:
             own = [top for top in tops if top.order >= first_own]
@@ -135,9 +134,9 @@ class Compiler:
             self.optimiser.library.added.update(exports)
             self.added = len(declarations)
 
-    def uses_control(self) -> bool:
-        """Does any unit so far capture a continuation, or need its code to poll?"""
-        return self.captures != NEVER or len(self.polling) > 0
+    def is_reentered(self) -> bool:
+        """May a continuation of any unit so far be entered twice?"""
+        return self.captures == MANY_TIMES
 
     def make_frames(self, units: list[Program]) -> None:
         """For a back end that cannot capture its own stack. They are all of a whole program."""
@@ -165,11 +164,18 @@ class Compiler:
 
         return names_reentry(unit, self.optimiser)
 
-    def _note_control(self, lets: list[Let]) -> None:
-        for let in lets:
+    def _link(self, linker: Linker) -> list[TopLevel]:
+        tops = linker.link()
+        for let in linker.control:
             self.captures = max(self.captures, PRIMITIVES[let.name].captures)
             if let.name == POLL_WITH:
                 self.polling = let.args
+        return tops
+
+    def polled_places(self) -> list[tuple[int, int]]:
+        """Where the Basis has the variables of `polling`."""
+        known = self.optimiser.library.variables
+        return [place for atom in self.polling for place, var in known.items() if var is atom]
 
     def _add_polls(self, program: Program) -> None:
         if self.polling:

@@ -90,7 +90,7 @@ class Clash:
         remaining = list(self.path)
         while subject is not None:
             place = subject.origin if isinstance(subject, Variable) else None
-            if place is not None and not _overlap(place, blamed):
+            if place is not None and not (_overlap(place, blamed) or _is_afar(place, blamed)):
                 side = "expected" if whole is self.expected else "found"
                 label = Label(place, f"the {side} {self.quote(subject)} comes from here")
             if subject.link is None and remaining:
@@ -174,6 +174,12 @@ def head_of(subject: Type) -> TypeName:
 def _is_in_bracketed_cons(span: Span) -> bool:
     nearby = _BRACKETED_CONS.finditer(span.source.data, max(0, span.start - 80), span.end + 80)
     return any(found.start() <= span.start and span.end <= found.end() for found in nearby)
+
+
+def _is_afar(place: Span, blamed: Span | None) -> bool:
+    """Of another file, a message uses only declarations, since a cached unit keeps no more."""
+    is_file = not place.source.name.startswith("<")
+    return is_file and blamed is not None and place.source is not blamed.source
 
 
 def _overlap(one: Span, other: Span | None) -> bool:

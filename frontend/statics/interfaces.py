@@ -94,9 +94,20 @@ class Interfaces:
         self.by_digest: dict[bytes, Interface] = {}
         self.origins: dict[object, tuple[Interface, int]] = {}
         self.levels: dict[int, Interface] = {}
-        self.variables: list[
-            tuple[str, int]
-        ] = []  # The unit and entry, by `FIRST_SERIAL - serial`.
+        # The unit and the entry of each typed variable, by `FIRST_SERIAL - serial`.
+        self.variables: list[tuple[str, int]] = []
+
+    def keeping(self, kept: list[Interface]) -> Interfaces:
+        """Those of a later compilation in the same session, which starts with just these."""
+        later = Interfaces(self.basis)
+        later.variables = self.variables  # So that serials stay distinct.
+        for interface in kept:
+            interface.known = later
+            later.by_digest[interface.digest] = interface
+        wanted = set(kept)
+        later.origins = {made: at for made, at in self.origins.items() if at[0] in wanted}
+        later.levels = {level: owner for level, owner in self.levels.items() if owner in wanted}
+        return later
 
 
 class Interface:

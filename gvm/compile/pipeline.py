@@ -21,9 +21,14 @@ from gvm.projects.steps import Step, programs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from gvm.compile.units.sessions import BuiltProject
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.elaboration.elaborator import Unit
+    from gvm.frontend.statics.loading import SavedBasis
+    from gvm.ir.compiler import Compiler
     from gvm.ir.nodes import Program
     from gvm.observing.instances import Meaning
     from gvm.observing.recording import Recorder
@@ -53,6 +58,7 @@ class Checked:
         self.ends_in_expression = False  # Then its last declaration binds `it` to that.
         self.steps: list[Step] = []  # Its files, parsed.
         self.traced: set[str] = set()  # Which of the names to trace it declares.
+        self.project: BuiltProject | None = None  # Its files, if a session has those as units.
 
     @property
     def warnings(self) -> list[str]:
@@ -76,14 +82,15 @@ class Checked:
 class FrontEnd:
     """Checks units. Later ones see a unit's bindings only once it has been accepted."""
 
-    def __init__(self) -> None:
-        self._basis = basis_image.environment()
+    def __init__(self, basis: SavedBasis | None = None) -> None:
+        self.saved_basis = basis or basis_image.environment()
+        self.loaded: tuple[Loader, list[Step]] | None = None  # For the next request, in advance.
         self.fixities = self._basis_fixities = basis_image.fixities()
-        self.libraries = BuiltInLibraries(self._basis, self.fixities)
-        self._elaborator = Elaborator(self.libraries.counters)
-        self.environment = self.libraries.at_top_level.extend(self._basis.public)
+        self.libraries = BuiltInLibraries(self.saved_basis, self.fixities)
+        self.elaborator = Elaborator(self.libraries.counters)
+        self.environment = self.libraries.at_top_level.extend(self.saved_basis.public)
         self._redefined: set[str] = set()
-        self._public = self._basis.public  # The Basis as the program sees it.
+        self._public = self.saved_basis.public  # The Basis as the program sees it.
         self._hides_unsafe = False
         self._traced_meanings: dict[int, Meaning] = {}
 
@@ -93,11 +100,11 @@ class FrontEnd:
 
     def choose_default_types(self, names: list[str]) -> None:
         """Only the first choice counts, and it must come before the program's first unit."""
-        if names and not self._elaborator.default_types:
+        if names and not self.elaborator.default_types:
             from gvm.compile.default_types.retyping import DefaultTypes
 
-            types = DefaultTypes(names, self._basis, self.environment, self._basis_fixities)
-            self._elaborator.default_types = types.chosen
+            types = DefaultTypes(names, self.saved_basis, self.environment, self._basis_fixities)
+            self.elaborator.default_types = types.chosen
             self.libraries.adapt = types.environment
             self._public = types.environment(self._public)
             self.environment = types.environment(self.environment)
@@ -135,7 +142,7 @@ class FrontEnd:
     def recorder(self, reveals_types: bool) -> Recorder:
         from gvm.observing.recording import Recorder
 
-        return Recorder(self._elaborator, self._basis.privileged, reveals_types)
+        return Recorder(self.elaborator, self.saved_basis.privileged, reveals_types)
 
     def check_again(self, request: Request, recorder: Recorder) -> Checked:
         """For a request that has passed `check`."""
@@ -165,7 +172,7 @@ class FrontEnd:
         checked.steps = steps
         checked.diagnostics += loader.warnings
         inputs = checked.inputs = loader.files.inputs
-        inputs.imports = self._elaborator.imports = []
+        inputs.imports = self.elaborator.imports = []
         inputs.texts = {file.name: file.data for file in request.files if isinstance(file, Text)}
         environment, basis = self.environment, self._public
         self._add_files(checked, environment, basis)
@@ -177,19 +184,19 @@ class FrontEnd:
             from gvm.compile.entry import call_entry
 
             known = self.environment.extend(checked.environment)
-            for unit in call_entry(request.options.entry, self._elaborator, known, basis):
+            for unit in call_entry(request.options.entry, self.elaborator, known, basis):
                 checked.add(unit, visible=False)
         checked.apply_warning_mode(request.options.warnings)
         return checked
 
     def _add_files(self, checked: Checked, environment: Environment, basis: Environment) -> None:
         steps = checked.steps
-        checked.add(elaborate_steps(steps, self._elaborator, environment, basis, self.libraries))
+        checked.add(elaborate_steps(steps, self.elaborator, environment, basis, self.libraries))
         groups = [group for program in programs(steps, set())[-1:] for group in program.groups]
         checked.ends_in_expression = bool(groups) and isinstance(groups[-1][-1], ast.TopExpression)
 
     def elaborate(self, program: ast.Program) -> Unit:
-        return self._elaborator.elaborate(self.environment, program)
+        return self.elaborator.elaborate(self.environment, program)
 
     def accept(self, checked: Checked) -> None:
         self.environment = self.environment.extend(checked.environment)
@@ -199,22 +206,25 @@ class FrontEnd:
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
         """Check SML that gvm itself supplies. It may use private modules, and must bind `it`."""
         program = parse(Source(_OWN_SOURCE, text), {}, privileged=True)
-        chosen, self._elaborator.default_types = self._elaborator.default_types, {}
+        chosen, self.elaborator.default_types = self.elaborator.default_types, {}
         try:
-            unit = self._elaborator.elaborate(self._basis.privileged.extend(context), program)
+            unit = self.elaborator.elaborate(self.saved_basis.privileged.extend(context), program)
         finally:
-            self._elaborator.default_types = chosen
+            self.elaborator.default_types = chosen
         checked = Checked(self.fixities)
         checked.add(unit)
         checked.result = unit.variable("it")
         return checked
 
-    def _loader(self, request: Request) -> Loader:
-        return Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
-
     def _load(self, request: Request) -> tuple[Loader, list[Step]]:
-        loader = self._loader(request)
-        loader.basis_environment = self._basis.public
+        loaded, self.loaded = self.loaded, None
+        if loaded is not None:
+            return loaded
+        loader = Loader(self.fixities, request.options, basis_fixities=self._basis_fixities)
+        return loader, self.load(request, loader)
+
+    def load(self, request: Request, loader: Loader) -> list[Step]:
+        loader.basis_environment = self.saved_basis.public
         if request.options.sandbox is not None:
             from gvm.sandbox.sources import SandboxedFiles
 
@@ -232,7 +242,7 @@ class FrontEnd:
                 steps += loader.load_source(Source(file.name, file.data, loader.files.lexer))
             else:
                 steps += loader.load(file)
-        return loader, steps
+        return steps
 
     def _add_expression(self, checked: Checked, source: Source) -> None:
         """Declarations may come first. If an expression comes last, its value is the result."""
@@ -242,12 +252,12 @@ class FrontEnd:
         if isinstance(last, ast.TopExpression):
             program.groups[-1].pop()
         environment = self.environment.extend(checked.environment)
-        checked.add(self._elaborator.elaborate(environment, program))
+        checked.add(self.elaborator.elaborate(environment, program))
         if isinstance(last, ast.TopExpression):
-            printer = self._basis.public.renamed(STRUCTURE, "PolyML", _PRINTER)
+            printer = self.saved_basis.public.renamed(STRUCTURE, "PolyML", _PRINTER)
             assert printer is not None
             environment = self.environment.extend(checked.environment).extend(printer)
-            unit = self._elaborator.elaborate(environment, _shown(last))
+            unit = self.elaborator.elaborate(environment, _shown(last))
             checked.add(unit, visible=False)
             checked.result = unit.variable("it")
 
@@ -261,10 +271,10 @@ def _shown(top: ast.TopExpression) -> ast.Program:
 class BackEnd:
     """Turns checked units into images for one machine."""
 
-    def __init__(self) -> None:
+    def __init__(self, compiler: Compiler | None = None) -> None:
         from gvm.ir.compiler import Compiler
 
-        self.compiler = Compiler(basis_image.library())
+        self.compiler = compiler or Compiler(basis_image.library())
         self.compiler.lowering.is_interpreted = True
 
     def image(
@@ -272,10 +282,13 @@ class BackEnd:
         declarations: list[typed.Declaration],
         result: typed.Variable | None,
         whole_program: bool,
+        basis_places: Sequence[tuple[int, int]] = (),
     ) -> bytes:
+        """It also defines the variables that the Basis has at `basis_places`."""
         from gvm.vm.emit import emitter
 
         unit = self.compiler.lower(declarations, whole_program, result)
+        unit.kept += map(self.compiler.optimiser.library.variable, basis_places)
         return emitter.emit([self.compiler.optimise(unit)], not whole_program)[0]
 
 
@@ -333,8 +346,8 @@ class ClosedProgram:
         return exports
 
     @property
-    def uses_control(self) -> bool:
-        return self._compiler.uses_control()
+    def is_reentered(self) -> bool:
+        return self._compiler.is_reentered()
 
     def make_frames(self) -> None:
         self._compiler.make_frames([self.main, self.exit_actions])

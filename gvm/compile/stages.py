@@ -15,7 +15,11 @@ def show_stage(request: Request, stage: str) -> tuple[str, list[str]]:
 
 
 def stage_text(
-    front: FrontEnd, request: Request, stage: str, earlier: list[typed.Declaration]
+    front: FrontEnd,
+    request: Request,
+    stage: str,
+    earlier: list[typed.Declaration],
+    back: BackEnd | None = None,
 ) -> tuple[str, list[str]]:
     """After the `earlier` declarations of a session, all that the request binds is kept."""
     if stage == "ast":
@@ -30,7 +34,7 @@ def stage_text(
 
     from gvm.ir.printer import format_unit
 
-    back = BackEnd()
+    back = back or BackEnd()
     back.compiler.extend_library(front.libraries.declarations)
     back.compiler.optimiser.add_unit(back.compiler.lower(earlier, False).body.statements)
     values = checked.environment.flattened().values.values() if earlier else []

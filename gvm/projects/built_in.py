@@ -132,14 +132,16 @@ class BuiltInLibraries:
         self.at_top_level = self.environment(*_AT_TOP_LEVEL)
         self._basis = basis.privileged
         self._fixities = fixities
-        self._elaborator = Elaborator(basis.counters)
+        self.elaborator = Elaborator(basis.counters)
         self._sources: dict[str, Source] = {}
         self._parsed: dict[str, list[ast.Declaration]] = {}
-        self._elaborated: dict[Module, Environment] = {}
+        self.bound: dict[Module, Environment] = {}  # By each module that has been named.
+        # Once these have been added to a session's, that answers in their place.
+        self.successor: BuiltInLibraries | None = None
 
     def elaborated(self) -> list[Environment]:
         """What each module that has been named so far binds, in the order of their elaboration."""
-        return list(self._elaborated.values())
+        return list(self.bound.values())
 
     def environment(self, *libraries: str) -> Environment:
         def find(namespace: int, name: str) -> Binding | None:
@@ -153,18 +155,20 @@ class BuiltInLibraries:
         return self.adapt(deferred_environment(find, names))
 
     def _find(self, libraries: tuple[str, ...], name: Name) -> Binding | None:
+        if self.successor is not None:
+            return self.successor._find(libraries, name)
         module = _module_for(libraries, name, ())
         return None if module is None else self._bound_by(module, ()).find(*name)
 
     def _bound_by(self, module: Module, users: tuple[Module, ...]) -> Environment:
-        if module not in self._elaborated:
+        if module not in self.bound:
             needed = Bindings(0)
             for (namespace, name), other in self._needs(module, users):
                 found = self._bound_by(other, (*users, module)).find(namespace, name)
                 needed.tables[namespace][name] = found
             context = self._basis.extend(environment_of(needed))
-            self._elaborated[module] = self._elaborate(module, context)
-        return self._elaborated[module]
+            self.bound[module] = self._elaborate(module, context)
+        return self.bound[module]
 
     def _needs(self, module: Module, users: tuple[Module, ...]) -> list[tuple[Name, Module]]:
         from gvm.frontend.syntax.references import References
@@ -176,7 +180,7 @@ class BuiltInLibraries:
         return [(name, other) for name, other in found if other is not None]
 
     def _elaborate(self, module: Module, context: Environment) -> Environment:
-        unit = self._elaborator.elaborate(context, self._program(module))
+        unit = self.elaborator.elaborate(context, self._program(module))
         self.declarations += unit.declarations
         self.warnings += unit.warnings
         return unit.environment

@@ -77,7 +77,7 @@ class Project(FrontEnd):
         self._buffers = buffers
         self._trees = Trees()
         self._settled: set[str] = set()  # The files whose environments are known to hold.
-        self._first_counters = self._elaborator.counters()
+        self._first_counters = self.elaborator.counters()
 
     def note_change(self, path: str) -> None:
         self.is_current = False
@@ -85,8 +85,8 @@ class Project(FrontEnd):
 
     def examined(self, path: str) -> list[File]:
         """The file as it is now, or its parts. It does no more work than that needs."""
-        if self._elaborator.clock > GENERIC // 2:  # Levels of types must stay below it.
-            self._elaborator.serial, self._elaborator.clock = self._first_counters
+        if self.elaborator.clock > GENERIC // 2:  # Levels of types must stay below it.
+            self.elaborator.serial, self.elaborator.clock = self._first_counters
             self.files, self._settled, self.is_current = {}, set(), False
         if not self.is_current and not (path in self._settled and self._check_alone(path)):
             self.refresh(path)
@@ -108,7 +108,7 @@ class Project(FrontEnd):
         if tree.loads_files():
             return False
         code = Code(tree.program, old.annotations)
-        new = File(self._elaborator, old.environment, code, tree, tree.damage)
+        new = File(self.elaborator, old.environment, code, tree, tree.damage)
         self.files[path], self.replaced = [new], old
         # CM gives a file just the modules that it names, so naming another changes its environment.
         names_another = not new.index.unbound_modules <= old.index.unbound_modules
@@ -121,7 +121,7 @@ class Project(FrontEnd):
         if path in self._buffers and not path.endswith(PROJECT_SUFFIXES):
             tree = self._trees.parse(Source(path, self._buffers[path]), self.fixities, None)
             code = Code(tree.program, {})
-            self.files[path] = [File(self._elaborator, self.environment, code, tree, tree.damage)]
+            self.files[path] = [File(self.elaborator, self.environment, code, tree, tree.damage)]
 
     def refresh(self, last: str = "") -> None:
         """Read the project again, and check all that has changed, or only as far as `last`.
@@ -129,7 +129,7 @@ class Project(FrontEnd):
         If it is interrupted, the files that it has checked need not be checked again.
         """
         loader = EditorLoader(self.fixities, self.options, self._buffers, self._trees)
-        loader.basis_environment = self._basis.public
+        loader.basis_environment = self.saved_basis.public
         try:
             steps = loader.load(self.root)
         except StaticError as failure:
@@ -138,7 +138,7 @@ class Project(FrontEnd):
             self.is_current = True
             return
         self.failure, self.paths = None, loader.buffered.paths()
-        walk = _Walk(self, self._elaborator, self._public, loader, last)
+        walk = _Walk(self, self.elaborator, self._public, loader, last)
         try:
             walk.sequence(steps, self.environment)
         except _Reached:

@@ -5,16 +5,17 @@ from __future__ import annotations
 import time
 
 from gvm.compile import basis_image, large_stack
-from gvm.compile.pipeline import BackEnd
+from gvm.compile.pipeline import BackEnd, Checked
 from gvm.frontend import interrupts
+from gvm.ir.separate.joining import SessionCompiler, SessionLibrary
 from gvm.session.retention import Retention
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
 
     from gvm.backends.settings import Settings
-    from gvm.compile.pipeline import Checked
+    from gvm.compile.units.sessions import BuiltProject
     from gvm.frontend.typed import Declaration
     from gvm.vm.outcome import Outcome
 
@@ -25,30 +26,54 @@ class MachineEngine:
     ) -> None:
         """It removes an input from `sources` when it frees its code. `libraries` may grow."""
         self._libraries = libraries
-        self.back = large_stack.call(BackEnd)
+        self.library = SessionLibrary(basis_image.library(), {})
+        self.back = BackEnd(SessionCompiler(self.library))
         self.back.compiler.lowering.keeps_names = True  # A heap report may be wanted at any time.
         self.machine = settings.open_machine()
-        self.retention = Retention(self.back.compiler, self.machine, sources)
+        self.retention = Retention(self.back.compiler, self.library, self.machine, sources)
         self.seconds = 0.0  # How long the last unit ran for.
         self.check_image: Callable[[bytes], None] | None = None  # It raises to refuse a unit.
         self._was_cut_short = False
 
     def run(self, unit: Checked) -> Outcome:
-        image = large_stack.call(lambda: self._compile(unit))
-        start = time.perf_counter()
-        outcome = self.machine.run(image)
-        self.seconds = time.perf_counter() - start
+        self.seconds = 0.0
+        project, unit.project = unit.project, None
+        failure = None if project is None else self._run_project(project)
+        return failure or self._run_unit(unit)
+
+    def _run_unit(self, unit: Checked, basis_places: Sequence[tuple[int, int]] = ()) -> Outcome:
+        outcome = self._run_image(large_stack.call(lambda: self._compile(unit, basis_places)))
         self._was_cut_short = outcome.kind in ("heap", "stack", "interrupted")
         return outcome
 
-    def _compile(self, unit: Checked) -> bytes:
+    def _run_image(self, image: bytes) -> Outcome:
+        start = time.perf_counter()
+        outcome = self.machine.run(image)
+        self.seconds += time.perf_counter() - start
+        return outcome
+
+    def _run_project(self, project: BuiltProject) -> Outcome | None:
+        """Gives the outcome of the image that did not finish, if any."""
+        from gvm.session.projects import Joiner
+
+        joiner = Joiner(project, self.back.compiler, self.library, self.retention)
+        if project.polled:
+            self.back.compiler.polling = list(map(self.library.variable, project.polled))
+        outcome = self._run_unit(Checked({}), project.basis_places)
+        for prepare in (joiner.library_images, joiner.own_images):
+            for image in large_stack.call(prepare) if outcome.kind == "finished" else ():
+                if (outcome := self._run_image(image)).kind != "finished":
+                    break
+        return None if outcome.kind == "finished" else outcome
+
+    def _compile(self, unit: Checked, basis_places: Sequence[tuple[int, int]]) -> bytes:
         compiler = self.back.compiler
         # What the last unit linked of the Basis must run again, unless the unit got past it.
         if self._was_cut_short and not self.machine.holds_objects([compiler.symbols.witness]):
             compiler.abandon()
         self._was_cut_short = True  # A limit or Ctrl-C may keep this one from even loading.
         compiler.extend_library(self._libraries)
-        image = self.back.image(unit.declarations, unit.result, False)
+        image = self.back.image(unit.declarations, unit.result, False, basis_places)
         if self.check_image is not None:
             self.check_image(image)
         self.retention.note_unit(unit, len(image))

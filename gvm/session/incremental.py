@@ -16,6 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from gvm.compile.units.sessions import SessionUnits
     from gvm.vm.outcome import Outcome
 
 
@@ -33,9 +34,13 @@ class Session(BaseSession):
     """
 
     def __init__(
-        self, settings: Settings | None = None, options: CompileOptions | None = None
+        self,
+        settings: Settings | None = None,
+        options: CompileOptions | None = None,
+        use_cache: bool = True,
     ) -> None:
         super().__init__(settings or Settings())
+        self._use_cache = use_cache
         self.front = large_stack.call(FrontEnd)
         libraries = self.front.libraries.declarations
         self.engine = (
@@ -44,6 +49,7 @@ class Session(BaseSession):
             else MachineEngine(self.settings, self.sources, libraries)
         )
         self._options = options
+        self._units: SessionUnits | None = None  # Once an input may have loaded a large project.
         self._texts = 0
         self._must_recover = False  # A limit or Ctrl-C may have stopped a library half-way.
 
@@ -72,11 +78,28 @@ class Session(BaseSession):
 
         def work() -> Checked:
             self.engine.release()  # What a failed unit left was kept for showing its exception.
-            return self.front.check(request)
+            if not (self._use_cache and request.may_have_units()):
+                return self.front.check(request)
+            return self._check_in_units(request)
 
         unit = large_stack.call(work)
         self.admit(unit.inputs)
         return unit
+
+    def _check_in_units(self, request: Request) -> Checked:
+        from gvm.compile.units.project import Project
+
+        if not isinstance(self.engine, MachineEngine) or self.engine.back.compiler.is_reentered():
+            return self.front.check(request)
+        project, compiler = Project(self.front, request), self.engine.back.compiler
+
+        def attempt() -> Checked | None:
+            from gvm.compile.units.sessions import SessionUnits
+
+            self._units = self._units or SessionUnits(self.front)
+            return self._units.check(project, compiler.polled_places())
+
+        return project.in_units(attempt) or project.whole().check(request)
 
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
         """Check SML that gvm itself supplies. Its `it` is the unit's result."""
@@ -87,7 +110,7 @@ class Session(BaseSession):
         if outcome.kind == "finished":
             large_stack.call(lambda: self._accept(unit))  # There, Ctrl-C cannot leave it half done.
         elif outcome.kind in ("heap", "stack", "interrupted"):
-            self._must_recover = bool(self.front.libraries.declarations)
+            self._must_recover = bool(self.front.libraries.bound)
         return outcome
 
     def _accept(self, unit: Checked) -> None:

@@ -16,7 +16,7 @@ import weakref
 from gvm.frontend import typed
 from gvm.frontend.statics.bindings import Binding, Functor, Structure, Value
 from gvm.ir import nodes
-from gvm.ir.nodes import Atom, Functions, Let, Statement, TopLevel, Var
+from gvm.ir.nodes import Atom, Functions, Let, TopLevel, Var
 from gvm.ir.optimise.mentions import mentioned_by
 
 TYPE_CHECKING = False
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
     from gvm.compile.pipeline import Checked
     from gvm.ir.compiler import Compiler
+    from gvm.ir.separate.joining import Load, SessionLibrary
     from gvm.vm.machine import Machine
 
 # Doubts are reviewed again after this much allocation, or as much as is live if that is more.
@@ -56,11 +57,19 @@ class Pin:
 
 
 class Retention:
-    def __init__(self, compiler: Compiler, machine: Machine, sources: dict[str, bytes]) -> None:
+    def __init__(
+        self,
+        compiler: Compiler,
+        library: SessionLibrary,
+        machine: Machine,
+        sources: dict[str, bytes],
+    ) -> None:
         self._compiler = compiler
+        self._library = library
         self._machine = machine
         self._sources = sources
         self._held: dict[TopLevel, _Held] = {}
+        self._loads: dict[TopLevel, Load] = {}  # Each is held, and freed, as one statement.
         # The variable of each name or pinned binding, and the statement that defines it.
         self._names: dict[object, tuple[int, _Held | None]] = {}
         self._unpinned: list[object] = []  # Keys of `_names`. Any thread may add to it.
@@ -87,7 +96,8 @@ class Retention:
         new = [_Held(top, texts) for top in self._compiler.optimiser.placed]
         self._held.update({held.top: held for held in new})
         for held in new:
-            held.mentions = [self._held[top] for top in mentioned_by(held.top) if top in self._held]
+            tops = dict.fromkeys(map(self._library.owner, mentioned_by(held.top)))
+            held.mentions = [self._held[top] for top in tops if top in self._held]
             for other in held.mentions:
                 other.holders += 1
         self._unheld += [held for held in new if not held.holders]
@@ -99,6 +109,14 @@ class Retention:
         self._bytes_until_sweep -= _LEAST_UNIT_BYTES + image_bytes
         self._bytes_until_sweep -= sum(map(len, unit.inputs.sources().values()))
         self._is_promising = True
+
+    def note_load(self, load: Load, symbols: list[int], image_bytes: int) -> None:
+        """Record a project's units before they run."""
+        held = self._held[load.top] = _Held(load.top, [])
+        held.symbols, held.is_read_by_code = symbols, True
+        self._loads[load.top] = load
+        self._unheld.append(held)
+        self._bytes_until_sweep -= image_bytes
 
     def accept(self, unit: Checked) -> None:
         """The last unit has finished."""
@@ -152,7 +170,7 @@ class Retention:
             else:
                 self._doubtful[held] = None
                 self._is_promising |= self._holds_data(held)
-                held.symbols += self._closures_of(held.top.statement)
+                held.symbols += self._closures_of(self._functions_leaving(held.top))
         self._release(released)
         is_sweep_due = self._bytes_until_sweep <= 0
         if self._doubtful and (thoroughly or is_sweep_due or self._is_review_due()):
@@ -220,11 +238,18 @@ class Retention:
             + self._machine.statistics()["live_bytes"] // _HEAP_BYTES_PER_CODE_BYTE
         )
 
-    def _closures_of(self, statement: Statement | None) -> list[int]:
-        """The globals for its functions as values, which any later statement may have made."""
-        if not isinstance(statement, Functions):
-            return []
-        codes = [self._compiler.symbols.codes.get(each.var) for each in statement.functions]
+    def _functions_leaving(self, top: TopLevel) -> list[Var]:
+        """No later unit can use the statement, or the load."""
+        if top in self._loads:
+            return self._library.forget(self._loads.pop(top))
+        statement = top.statement
+        return (
+            [each.var for each in statement.functions] if isinstance(statement, Functions) else []
+        )
+
+    def _closures_of(self, functions: list[Var]) -> list[int]:
+        """The globals for them as values, which any later statement may have made."""
+        codes = map(self._compiler.symbols.codes.get, functions)
         return [code.closure for code in codes if code is not None and code.closure >= 0]
 
     def _let_go(self, statements: list[_Held]) -> None:
@@ -235,10 +260,13 @@ class Retention:
 
     def _holder_of(self, atom: Atom) -> _Held | None:
         atom = nodes.resolve(atom)
-        return self._held.get(atom.top) if isinstance(atom, Var) and atom.top else None
+        top = atom.top if isinstance(atom, Var) else None
+        return None if top is None else self._held.get(self._library.owner(top))
 
     def _definition_of(self, serial: int) -> _Held | None:
         lowering = self._compiler.lowering
+        if serial in self._library.exports:
+            return self._held.get(self._library.exports[serial][0].load.top)
         if serial in lowering.workers:
             return self._holder_of(lowering.workers[serial].function.var)
         return self._holder_of(lowering.atoms.get(serial, nodes.UNIT))

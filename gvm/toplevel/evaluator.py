@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from gvm.compile import large_stack
-from gvm.compile.pipeline import Checked
+from gvm.compile import basis_image, large_stack
+from gvm.compile.pipeline import BackEnd, Checked
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import StaticError
 from gvm.frontend.source import Source, Span
@@ -16,6 +16,7 @@ from gvm.frontend.statics.environment import EMPTY, Environment, environment_of
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.lexer import tokenize
 from gvm.frontend.syntax.parser import IncompleteInput, parse, parse_expression
+from gvm.ir.separate.joining import SessionCompiler, SessionLibrary
 from gvm.program import CompileOptions, Text
 from gvm.session.engines import MachineEngine
 from gvm.session.incremental import Session, hide_it
@@ -62,8 +63,14 @@ _USED_FILE = re.compile(r'^\s*(?:use|CM\.make)\s*"([^"\\]*)"', re.MULTILINE)
 class Evaluator:
     """An input that fails binds nothing. `OS.Process.exit` raises SystemExit."""
 
-    def __init__(self, settings: Settings, options: CompileOptions, listener: Listener) -> None:
-        self.session = Session(settings, options)
+    def __init__(
+        self,
+        settings: Settings,
+        options: CompileOptions,
+        listener: Listener,
+        use_cache: bool = True,
+    ) -> None:
+        self.session = Session(settings, options, use_cache)
         self.listener = listener
         self.loaded: list[str] = []  # The files that were last loaded together.
         engine = self.session.engine
@@ -81,6 +88,7 @@ class Evaluator:
         self._may_grow = False
         prelude = self.session.check_own(_PRELUDE)
         self.history = list(prelude.declarations)  # And those of each input that has finished.
+        self._exports = dict(engine.library.exports)  # What those may use of projects' units.
         helpers = hide_it(prelude)
         # Under a name that nothing can spell or shadow, they are kept.
         bound = prelude.environment.flattened()
@@ -165,6 +173,14 @@ class Evaluator:
 
         return large_stack.call(infer)
 
+    def dump(self, text: str, stage: str) -> str:
+        """An input as a stage of the compiler leaves it. It is not run. Raises StaticError."""
+        from gvm.compile.stages import stage_text
+
+        request, front = self.session.request([self.session.text(text)]), self.session.front
+        back = BackEnd(SessionCompiler(SessionLibrary(basis_image.library(), self._exports)))
+        return large_stack.call(lambda: stage_text(front, request, stage, self.history, back))[0]
+
     def _run(self, sources: Sequence[str | Text]) -> bool:
         try:
             return self._attempt(sources)
@@ -189,6 +205,8 @@ class Evaluator:
         self._cost = (self._engine.seconds, added)
         self.history += unit.declarations
         self.steps += unit.steps
+        if unit.inputs.files:
+            self._exports |= self._engine.library.exports
         if isinstance(sources[0], Text) and is_one_function(unit):
             self._note_function(sources[0].data.decode(errors="surrogateescape"), unit)
         return self._use(self._answer(unit.environment, fixities))

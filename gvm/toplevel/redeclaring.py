@@ -36,8 +36,10 @@ class FunctionInput:
 
 
 def is_one_function(unit: Checked) -> bool:
+    if unit.inputs.files:
+        return False
     found = [each for file in programs(unit.steps, set()) for part in file.groups for each in part]
-    return len(found) == 1 and isinstance(found[0], ast.Fun) and not unit.inputs.files
+    return len(found) == 1 and isinstance(found[0], ast.Fun)
 
 
 def affected(inputs: list[FunctionInput], names: set[str], front: FrontEnd) -> list[FunctionInput]:

@@ -1,5 +1,5 @@
 """Apart from the compiler, so that a build that compiles nothing need not import that."""
 
 
-class ControlError(Exception):
-    """The program captures continuations, which changes how all of it must be compiled."""
+class ReentryError(Exception):
+    """The program may enter a continuation twice, which no image's top level could survive."""

@@ -50,15 +50,23 @@ def head_of(var: Var) -> object:
     if function is None:
         return (var.name, var.representation, None)
     representations = [param.representation for param in function.params]
-    return (var.name, var.representation, (representations, function.spread, function.returns))
+    facts = (representations, function.spread, function.returns, function.makes_calls)
+    return (var.name, var.representation, facts)
 
 
 class SummaryEncoder(Encoder):
-    __slots__ = ("sites",)
+    __slots__ = ("mentioned", "sites")
 
     def __init__(self, places: dict[Var, Any]) -> None:
         Encoder.__init__(self, places)
         self.sites: dict[tuple[str, int, str], int] = {}
+        self.mentioned: list[Any] = []  # The places of top-level variables.
+
+    def atom(self, atom: Atom) -> object:
+        code = Encoder.atom(self, atom)
+        if isinstance(code, tuple):
+            self.mentioned.append(code)
+        return code
 
     def summary(self, var: Var, top: TopLevel) -> object:
         statement = top.statement
@@ -70,13 +78,50 @@ class SummaryEncoder(Encoder):
             is_useful = top.state != READY or (len(functions) == 1 and may_be_copied(functions[0]))
         return (head_of(var), self.top_level(top) if is_useful else None)
 
+    def _function(self, f: Function) -> object:
+        """Its origin marks it as the user's code, which must poll."""
+        return (Encoder._function(self, f), self._site(f.origin))
+
     def _site(self, site: Site | None) -> object:
         if site is None or isinstance(site, InlinedSite):
             return Encoder._site(self, site)
         return self.sites.setdefault((site.file, site.offset, site.function), len(self.sites))
 
 
-class Imports(Library):
+class SummaryReader(Library):
+    """The Basis, and a way to read the summaries of other units."""
+
+    __slots__ = ("is_summary",)
+
+    def __init__(self, basis: Library) -> None:
+        Library.__init__(self, memoryview(b""))
+        self.data, self.table = basis.data, basis.table
+        self.starts, self.reentering = basis.starts, basis.reentering
+        self.is_summary: bool = False  # Of the statement that is being read.
+
+    def read_summary(self, var: Var, summary: Any) -> None:
+        head, code = summary
+        top = var.top
+        assert top is not None
+        if code is None:
+            _declare(var, head)
+            top.statement, top.state = Functions([]), READY
+        else:
+            self.is_summary = True
+            try:
+                self.define(top, code)
+            finally:
+                self.is_summary = False
+
+    def _function(self, code: Any) -> Function:
+        if not self.is_summary:
+            return Library._function(self, code)
+        function = Library._function(self, code[0])
+        function.origin = None if code[1] is None else self._site(code[1])
+        return function
+
+
+class Imports(SummaryReader):
     """The Basis and the earlier units, as one unit sees them. None of their code is linked here.
 
     `ask` gives a unit's summary for a key, or its atom for the number of a typed variable.
@@ -91,9 +136,7 @@ class Imports(Library):
         ask: Callable[[str, Any], Any],
         variable_of: Callable[[int], tuple[str, int]],
     ) -> None:
-        Library.__init__(self, memoryview(b""))
-        self.data, self.table = basis.data, basis.table
-        self.starts, self.reentering = basis.starts, basis.reentering
+        SummaryReader.__init__(self, basis)
         self.ask = ask
         self.variable_of = variable_of
         self.places: dict[Var, Any] = {}  # How summaries refer to each top-level variable.
@@ -115,13 +158,9 @@ class Imports(Library):
             Library.load(self, top)
             return
         unit, key = self.places[var]
-        head, code = self.ask(unit, key)
-        if code is None:
-            _declare(var, head)
-            top.statement, top.state = Functions([]), READY
-        else:
-            self.site_file = site_file(unit, key)
-            self.define(top, code)
+        summary = self.ask(unit, key)
+        self.site_file = site_file(unit, key)
+        self.read_summary(var, summary)
         self.was_read[unit, key] = var.function if top.state == READY else None
 
     def _atom(self, code: Any) -> Atom:
@@ -133,8 +172,8 @@ class Imports(Library):
                 Library._atom(self, code)
                 var = self.variables[code]
             else:
-                var = self.variables[code] = Var("")
-                var.top = TopLevel(None, _FOREIGN, STORED)
+                var = self.variables[code] = foreign_variable()
+                assert var.top is not None
                 self.foreign[var.top] = var
             assert var.top is not None
             var.top.is_linked = True
@@ -147,13 +186,21 @@ class Imports(Library):
         return Library._site(self, code)
 
 
+def foreign_variable() -> Var:
+    """It stands for another unit's, whose summary has yet to be read."""
+    var = Var("")
+    var.top = TopLevel(None, _FOREIGN, STORED)
+    var.top.is_linked = True
+    return var
+
+
 def _declare(var: Var, head: Any) -> None:
     """A new `Function` counts as large and recursive, so it will only be called."""
     var.name, var.representation, convention = head
     if convention is not None:
-        representations, spread, returns = convention
+        representations, spread, returns, makes_calls = convention
         params = [Var("") for _ in representations]
         for index, param in enumerate(params):
             param.representation = representations[index]
         function = var.function = Function(var, params, spread, new_join([]), new_body())
-        function.returns, function.is_simplified = returns, True
+        function.returns, function.makes_calls, function.is_simplified = returns, makes_calls, True

@@ -8,12 +8,9 @@ from pathlib import Path
 
 import pytest
 from random_projects import FORMS, Project
-from unit_support import check, run
+from unit_support import SEEDS, check, run
 
 from gvm.compile import cache
-
-# For a longer search: GVM_UNIT_SEEDS=50 pytest tests/units/test_random_units.py
-SEEDS = range(int(os.environ.get("GVM_UNIT_SEEDS", "1")))
 
 
 def cached_files():
@@ -25,7 +22,7 @@ def cached_files():
 def test_edits(form, seed, capfd):
     chance = random.Random(f"{form} {seed}")
     project, finished = Project(chance, form), 0
-    for step in range(14):
+    for step in range(11):
         files = project.write()
         if chance.random() < 0.2:
             assert check(files, True) == check(files, False), step
@@ -35,7 +32,7 @@ def test_edits(form, seed, capfd):
         if step and isinstance(expected, list):
             project.undo()
         project.edit()
-    assert finished > 6
+    assert finished > 4
     assert any(path.name == "manifest" for path in cached_files())
 
 

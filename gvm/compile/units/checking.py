@@ -77,14 +77,13 @@ class _Record:
 class Checker:
     """`units` are in the order in which they run. All are there only if `is_complete`."""
 
-    def __init__(self, store: Store, basis: SavedBasis, fixities: dict[str, int]) -> None:
+    def __init__(self, store: Store, interfaces: Interfaces, fixities: dict[str, int]) -> None:
         self.store = store
-        self.interfaces = Interfaces(basis)
-        self.libraries = _Libraries(basis, fixities, self)
+        self.interfaces = interfaces
+        self.libraries = UnitLibraries(interfaces.basis, fixities, self)
         self.elaborator = Elaborator(self.libraries.counters)
         self.units: list[CheckedUnit] = []
         self.is_complete = True
-        self.modules: dict[Interface, Module] = {}  # Those of the built-in libraries.
 
     def check(
         self,
@@ -138,8 +137,9 @@ class Checker:
         lookups.ask(record.questions)
         if not lookups.is_repeatable or _stamp(code, lookups) != record.stamp:
             return False
-        record.context = context
-        self.store.put(INTERFACES, unit.source, unit.occasion, record.fields())
+        if context:
+            record.context = context
+            self.store.put(INTERFACES, unit.source, unit.occasion, record.fields())
         return True
 
     def _elaborate(
@@ -165,7 +165,8 @@ class Checker:
             return result
         content, data = writer.finish(unit.name)
         code.forget_tree()
-        used = [(self.modules[each], each.digest) for each in lookups.used if each in self.modules]
+        modules = self.libraries.modules
+        used = [(modules[each], each.digest) for each in lookups.used if each in modules]
         record = _Record(
             (
                 *((self.store.add_blob(data),), code.key, lookups.questions()),
@@ -202,7 +203,7 @@ class Walk(StepElaborator):
     def __init__(self, checker: Checker, basis: Environment) -> None:
         super().__init__(checker.elaborator, basis, checker.libraries)
         self._checker = checker
-        self._context = b"first"  # Empty once a unit has had no interface.
+        self._context = b"first"  # Empty if it cannot be told, as after a unit with no interface.
         self._trail: list[object] = []  # What has happened since that was brought up to date.
         self._numbers: dict[Bundle, int] = {}
         self._occasions: dict[str, int] = {}
@@ -241,12 +242,19 @@ class Walk(StepElaborator):
         return unit
 
 
-class _Libraries(BuiltInLibraries):
+class UnitLibraries(BuiltInLibraries):
+    """Each module is a unit."""
+
     def __init__(self, basis: SavedBasis, fixities: dict[str, int], checker: Checker) -> None:
         super().__init__(basis, fixities)
+        self.modules: dict[Interface, Module] = {}
         self._checker = checker
         self._digests: dict[Module, bytes] = {}
         self._needed: dict[Module, list[tuple[Name, Module]]] = {}
+
+    def add(self, module: Module, interface: Interface, bound: Environment) -> None:
+        self.modules[interface], self._digests[module] = module, interface.digest
+        self.bound[module] = bound
 
     def digest_of(self, module: Module) -> bytes | None:
         self._bound_by(module, ())
@@ -266,10 +274,9 @@ class _Libraries(BuiltInLibraries):
         code = KeyedCode(self._source(path), b"", {}, lambda: self._program(module))
         digests = [(name, self._digests.get(other)) for name, other in self._needed[module]]
         unit, interface = self._checker.check(
-            code, position, context, fingerprint(digests), self._elaborator
+            code, position, context, fingerprint(digests), self.elaborator
         )
         assert unit.failure is None
         if interface is not None:
-            self._digests[module] = interface.digest
-            self._checker.modules[interface] = module
+            self.add(module, interface, unit.environment)
         return unit.environment

@@ -28,6 +28,9 @@ class UnitImage:
     def code_bytes(self) -> int:
         return int.from_bytes(self.data[-_LENGTH_BYTES:], "little")
 
+    def sites(self) -> dict[str, list[tuple[str, int, str]]]:
+        return dict(marshal.loads(memoryview(self.data)[self.code_bytes :]))
+
 
 def locate(trace: list[Frame], units: list[UnitImage]) -> None:
     """Give the frames of code that was copied from another unit their places in its source."""
@@ -37,6 +40,5 @@ def locate(trace: list[Frame], units: list[UnitImage]) -> None:
         while "\0" in frame.file:
             name, key = frame.file.split("\0")
             if name not in tables:
-                unit = by_name[name]
-                tables[name] = marshal.loads(memoryview(unit.data)[unit.code_bytes :])
+                tables[name] = by_name[name].sites()
             frame.file, frame.offset, frame.function = tables[name][key][frame.offset]

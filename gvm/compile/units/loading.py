@@ -13,6 +13,7 @@ from gvm.compile.units.warnings import decode_warnings, encode_warnings
 from gvm.frontend.source import Source, SourceMap, Span
 from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import Parser, parse
+from gvm.program import PROJECT_SUFFIXES, may_load_files
 from gvm.projects.context import Parsed
 from gvm.projects.generated import Generated, GeneratedSources
 from gvm.projects.loader import Loader
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from gvm.frontend.syntax.references import References
     from gvm.program import CompileOptions
     from gvm.projects.files import Files
+    from gvm.projects.steps import Step
 
 
 class KeyedCode(Code):
@@ -73,17 +75,32 @@ class _Outlined(Parsed):
 class OutlineLoader(Loader):
     """Every `Code` that it gives is a `KeyedCode`."""
 
-    def __init__(self, fixities: dict[str, int], options: CompileOptions, store: Store) -> None:
-        super().__init__(fixities, options)
+    def __init__(
+        self, fixities: dict[str, int], options: CompileOptions, basis_fixities: dict[str, int]
+    ) -> None:
+        super().__init__(fixities, options, basis_fixities=basis_fixities)
         self.old_warnings: list[Diagnostic] = []  # Those of generators that did not run.
         self.sizes: dict[str, int] = {}  # Of each source.
-        self.sources = _KeptSources(self.files, self.warnings, self.old_warnings, store)
-        self._store = store
+        self.sources = _KeptSources(self.files, self.warnings, self.old_warnings, self.store)
+        self._store = Store()
         self._directives = 0  # How many have been obeyed.
+        self._text: Source | None = None  # The latest that is not a file.
+
+    def store(self) -> Store:
+        """It is named after the first project file, so a script that loads one shares its units."""
+        if not self._store.folder:
+            read = list(self.files.inputs.files)
+            projects = [path for path in read if path.lower().endswith(PROJECT_SUFFIXES)]
+            self._store.open([*projects, *read, ""][0])
+        return self._store
+
+    def load_source(self, source: Source) -> list[Step]:
+        self._text = source
+        return super().load_source(source)
 
     def parse(self, source: Source, fixities: dict[str, int]) -> Parsed:
         code = self._unparsed(source, fixities, {}, "member")
-        outline = self._store.get(OUTLINES, source.name, code.key)
+        outline = self.store().get(OUTLINES, source.name, code.key)
         if outline is not None:
             return _Outlined(code, outline[1], _decode_references(outline[2], source))
         parsed = super().parse(source, fixities)
@@ -98,7 +115,9 @@ class OutlineLoader(Loader):
         self, source: Source, fixities: dict[str, int], annotations: dict[str, str]
     ) -> Bundle:
         code = self._unparsed(source, fixities, annotations, sorted(self.redefined))
-        outline = self._store.get(OUTLINES, source.name, code.key)
+        if source is self._text or (not self._store.folder and may_load_files(source.data)):
+            return self._keyed_script(super()._code(source, fixities, annotations), code)
+        outline = self.store().get(OUTLINES, source.name, code.key)
         if outline is None:
             directives = self._directives
             bundle = super()._code(source, fixities, annotations)
@@ -172,17 +191,21 @@ def _decode_references(encoded: Any, source: Source) -> References:
 
 class _KeptSources(GeneratedSources):
     def __init__(
-        self, files: Files, warnings: list[Diagnostic], old: list[Diagnostic], store: Store
+        self,
+        files: Files,
+        warnings: list[Diagnostic],
+        old: list[Diagnostic],
+        store: Callable[[], Store],
     ) -> None:
         super().__init__(files, warnings)
         self._old = old
         self._store = store
 
     def _run(self, tool: str, source: Source) -> Generated:
-        key = fingerprint(tool, source.data)
-        if (record := self._store.get(OUTLINES, source.name, key)) is not None:
+        key, store = fingerprint(tool, source.data), self._store()
+        if (record := store.get(OUTLINES, source.name, key)) is not None:
             try:
-                return self._restore(source, *marshal.loads(self._store.blob(record[0][0])))
+                return self._restore(source, *marshal.loads(store.blob(record[0][0])))
             except DamagedError:
                 pass
         first = len(self._warnings)
@@ -193,8 +216,8 @@ class _KeptSources(GeneratedSources):
                 suffix: (output.name, output.data, output.origin and output.origin.segments)
                 for suffix, output in generated.sources.items()
             }
-            blob = self._store.add_blob(marshal.dumps((generated.tool, outputs, warnings)))
-            self._store.put(OUTLINES, source.name, key, ((blob,),))
+            blob = store.add_blob(marshal.dumps((generated.tool, outputs, warnings)))
+            store.put(OUTLINES, source.name, key, ((blob,),))
         return generated
 
     def _restore(self, source: Source, tool: str, outputs: Any, encoded: Any) -> Generated:

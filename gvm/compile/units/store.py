@@ -34,27 +34,37 @@ class DamagedError(Exception):
     """A blob is missing or is not what its name says."""
 
 
+class ChangedError(Exception):
+    """Some kept code has turned out not to hold, after other code was built on it.
+
+    That takes a callee that has become small enough to inline, or a change in whether the program
+    polls. The build must start again.
+    """
+
+
 def fingerprint(*facts: Any) -> bytes:
     # Later versions of marshal depend on reference counts.
     return digest(marshal.dumps(facts, 2), _DIGEST_BYTES)
 
 
 class Store:
-    """A project is known by its first file, so programs that start with one library share it."""
+    """It is empty until it has been opened."""
 
-    def __init__(self, first_file: str) -> None:
-        place = "" if os.path.isabs(first_file) else os.getcwd()
-        name = fingerprint(built.read("identity"), place, first_file).hex()
-        self.folder = os.path.join(cache.folder(), "units", name)
-        self._manifest = os.path.join(self.folder, _MANIFEST)
+    def __init__(self) -> None:
+        self.folder = ""
+        self._is_on_disk = False
         self._tables: list[dict[str, dict[Any, Any]]] = [{}, {}, {}]
-        self.uses_control = False  # Then the program was last compiled whole, as it had to be.
-        if (saved := cache.read_checked(self._manifest)) is not None:
-            self._tables, self.uses_control = marshal.loads(saved)
-        self.exists = saved is not None
         self._outlines: dict[str, dict[Any, Any]] = {}  # Those that this compilation has used.
         self._new_blobs: dict[str, bytes] = {}
         self._has_changed = False
+
+    def open(self, project: str) -> None:
+        """`project` is the path of a file that stands for it."""
+        place = "" if os.path.isabs(project) else os.getcwd()
+        name = fingerprint(built.read("identity"), place, project).hex()
+        self.folder = os.path.join(cache.folder(), "units", name)
+        if (saved := cache.read_checked(self.path(_MANIFEST))) is not None:
+            self._tables, self._is_on_disk = marshal.loads(saved), True
 
     def get(self, table: int, source: str, key: object) -> Any:
         record = self._tables[table].get(source, {}).get(key)
@@ -70,10 +80,6 @@ class Store:
             del records[key]
         elif table == OUTLINES:
             self._outlines.setdefault(source, {})[key] = record
-
-    def note_control(self, uses_control: bool) -> None:
-        self._has_changed |= uses_control != self.uses_control
-        self.uses_control = uses_control
 
     def add_blob(self, data: bytes) -> str:
         name = cache.blob_name(data)
@@ -112,19 +118,19 @@ class Store:
             for record in records.values()
             for name in record[0]
         }
-        if not cache.make_folder(self._manifest):
+        if not cache.make_folder(self.path(_MANIFEST)):
             return
         try:
             for name in wanted.intersection(self._new_blobs):
                 with open(self.path(name), "wb") as file:
                     file.write(self._new_blobs[name])
-            cache.write_checked(self._manifest, marshal.dumps((self._tables, self.uses_control)))
+            cache.write_checked(self.path(_MANIFEST), marshal.dumps(self._tables))
             self._remove_all_but(wanted | {_MANIFEST})
-            if not self.exists:
+            if not self._is_on_disk:
                 _make_room(os.path.dirname(self.folder))
         except OSError:
             pass
-        self._has_changed = False
+        self._has_changed, self._new_blobs = False, {}
 
     def _drop_deleted_sources(self) -> None:
         """A name in angle brackets is gvm's own. A generator's output is named after its input."""
