@@ -10,8 +10,8 @@ structure Debug_ :> sig
   val levels : int array ref
   val returnLevel : int ref
   val globals : value array ref
-  val reach : value -> unit
-  val returned : value * value -> unit
+  val reach : (value -> unit) ref
+  val returned : (value * value -> unit) ref
   val raising : value * exn -> 'a
   val passing : value * exn -> 'a
   val handled : unit -> unit
@@ -100,6 +100,9 @@ struct
           else ()
 
   fun returned (frame, result) = if !isAside then () else stop (atReturn, frame, result)
+
+  (* In refs, these two are not inlined at their thousands of uses. *)
+  val reach = ref reach and returned = ref returned
 
   fun raising (frame, failure) =
     ( raised := (frame, failure)

@@ -34,6 +34,7 @@ from gvm.observing.type_passing import TypePassing, call_of
 from gvm.primitives import PRIMITIVES
 
 _MOST_SLOTS = 8
+_SHARED = ("levels", "globals", "reach", "returned")  # Refs that the program reads at its start.
 # These functions of the Basis make no tail call of their argument, unless they are `Option`'s.
 _LOOP = re.compile(
     "all|app|exists|fields|filter|find|fold|map|modify|partition|tabulate|tokens|transl"
@@ -67,13 +68,14 @@ class Instrumenter(TypePassing):
         self.globals: dict[int, int] = {}  # By serial, the index in `Debug_.globals`.
         self.function_serials: set[int] = set()
         self._last_basis = last_basis
-        self._levels, self._globals = self._variable(), self._variable()
+        self._basis_names: dict[int, typed.Expr] = {}  # As after `val op << = Word.<<`.
+        self._shared = {name: self._variable() for name in _SHARED}
         self._top = self._helper("top")
         self._at = _Context(self._helper("bottom"), typed.Constant(1), Group([]), is_global=True)
 
     def program(self, declarations: list[typed.Declaration]) -> list[typed.Declaration]:
-        tables = [(self._levels, "levels"), (self._globals, "globals")]
-        opening = [code.val(each, _read(self._helper(name))) for each, name in tables]
+        shared = self._shared.items()
+        opening = [code.val(each, _read(self._member(name))) for name, each in shared]
         return opening + self.declarations(declarations)
 
     def token(self, instance: Instance, variables: list[Type]) -> typed.Expr:
@@ -87,6 +89,9 @@ class Instrumenter(TypePassing):
         return code.new_variable(self.elaborator)
 
     def _helper(self, name: str) -> typed.Expr:
+        return typed.Use(self._shared[name]) if name in _SHARED else self._member(name)
+
+    def _member(self, name: str) -> typed.Expr:
         return code.member(self.recorder.privileged, "Debug_", name).access
 
     # Variables.
@@ -97,7 +102,7 @@ class Instrumenter(TypePassing):
             stores = []
             for variable in variables:
                 index = self.globals[variable.serial] = len(self.globals)
-                operands = typed.Use(self._globals), typed.Constant(index), typed.Use(variable)
+                operands = self._helper("globals"), typed.Constant(index), typed.Use(variable)
                 stores.append(code.val(None, code.primitive("array_set", *operands)))
             return stores
         slots = (*self._at.slots, *variables)
@@ -110,7 +115,7 @@ class Instrumenter(TypePassing):
 
     def declarations(self, declarations: list[typed.Declaration]) -> list[typed.Declaration]:
         result: list[typed.Declaration] = []
-        for each in declarations:
+        for each in [part for whole in declarations for part in _one_by_one(whole)]:
             slots = self._at.slots
             if isinstance(each, typed.Rec):
                 variables = each.variables
@@ -132,6 +137,8 @@ class Instrumenter(TypePassing):
         phrase = self.recorder.phrases.get(val.value)
         if phrase is None:
             return self.expression(val.value)
+        if (variable := code.plain_variable(val.pattern)) and self._basis_parameters(val.value):
+            self._basis_names[variable.serial] = val.value
         is_global = self._at.is_global
         self._at = replace(self._at, is_global=False, line=0 if is_global else self._at.line)
         checks = self._checks(phrase, val.span)
@@ -255,7 +262,7 @@ class Instrumenter(TypePassing):
         stop = code.call(self._helper("reach"), self._frame(phrase, span))
         site = self.sites[len(self.sites)]
         site.can_break = True
-        level = code.primitive("array_get", typed.Use(self._levels), typed.Constant(site.number))
+        level = code.primitive("array_get", self._helper("levels"), typed.Constant(site.number))
         return [typed.If(code.primitive("int_less", level, self._at.depth), code.UNIT, stop)]
 
     def statement(self, expr: typed.Expr, is_tail: bool) -> typed.Expr:
@@ -315,6 +322,8 @@ class Instrumenter(TypePassing):
     def apply(self, apply: typed.Apply, is_tail: bool) -> typed.Expr:
         head, applications = call_of(apply)
         callee, function = without_deferral(head), self.meaning(head)
+        if isinstance(callee, typed.Use) and callee.variable.serial in self._basis_names:
+            head = applications[0].function = self._basis_names[callee.variable.serial]
         if isinstance(callee, _CONSTRUCTORS):
             return self._arguments(callee, applications)
         if isinstance(function, Function) and len(applications) == len(function.rules[0].patterns):
@@ -414,6 +423,18 @@ class Instrumenter(TypePassing):
 
     def _set_top(self, frame: typed.Expr) -> typed.Expr:
         return code.primitive("ref_set", self._top, frame)
+
+
+def _one_by_one(declaration: typed.Declaration) -> list[typed.Declaration]:
+    """`val (f, g) = (a, b)` as two declarations, so that each name is known for what it is."""
+    match declaration:
+        case typed.Val(pattern=typed.RecordPattern() as whole, value=typed.Record() as record):
+            patterns, fields = whole.fields, record.fields
+            are_names = all(map(code.plain_variable, patterns)) and all(map(_is_atom, fields))
+            if are_names and record.positions is None:
+                pairs = zip(patterns, fields, strict=True)
+                return [typed.Val(*pair, declaration.span) for pair in pairs] or [declaration]
+    return [declaration]
 
 
 def _read(reference: typed.Expr) -> typed.Expr:

@@ -56,6 +56,12 @@ def binding(variable: typed.Variable) -> typed.Pattern:
     return typed.Bind(variable, ANYTHING)
 
 
+def plain_variable(pattern: typed.Pattern) -> typed.Variable | None:
+    if isinstance(pattern, typed.Bind) and isinstance(pattern.pattern, typed.Wildcard):
+        return pattern.variable
+    return None
+
+
 def val(variable: typed.Variable | None, value: typed.Expr) -> typed.Declaration:
     return typed.Val(ANYTHING if variable is None else binding(variable), value, NOWHERE)
 

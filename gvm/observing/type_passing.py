@@ -138,9 +138,7 @@ class TypePassing:
         if isinstance(declaration, typed.Rec):
             return self.functions(declaration.variables, declaration.functions)
         assert isinstance(declaration, typed.Val)
-        pattern, value = declaration.pattern, declaration.value
-        is_plain = isinstance(pattern, typed.Bind) and isinstance(pattern.pattern, typed.Wildcard)
-        variable = pattern.variable if is_plain and isinstance(pattern, typed.Bind) else None
+        variable, value = code.plain_variable(declaration.pattern), declaration.value
         phrase = self.recorder.phrases.get(value)
         if variable and phrase and isinstance(value, typed.Fn):
             return self.functions([variable], [value])
