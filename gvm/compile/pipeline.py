@@ -134,7 +134,7 @@ class FrontEnd:
             recorder = self.recorder(reveals_types=is_last)
             plain, checked = checked, self.check_again(request, recorder)
             tracing = Tracing(request.options.traced, recorder, self._traced_meanings)
-            checked.declarations = tracing.declarations(checked.declarations)
+            checked.declarations = tracing.program(checked.declarations)
             checked.diagnostics, checked.steps = plain.diagnostics, plain.steps
             checked.traced = tracing.found
         return checked
@@ -145,7 +145,8 @@ class FrontEnd:
         return Recorder(self.elaborator, self.saved_basis.privileged, reveals_types)
 
     def check_again(self, request: Request, recorder: Recorder) -> Checked:
-        """For a request that has passed `check`."""
+        """For a request that has passed `check`, perhaps in another front end."""
+        self.choose_default_types(request.options.default_types)
         with recorder:
             return self._check(request)
 

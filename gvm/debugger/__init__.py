@@ -2,7 +2,6 @@
 
 sites          the places where a program can stop, and what its frames hold there
 instrumenting  rewrites the typed tree to keep frames and to test for a stop
-actual_types   what type variables and functors' parameters stand for in one frame
 expressions    checks what the user asks to evaluate, in the scope of a site
 program        compiles and runs the program and those expressions
 values         shows a value, and takes it apart

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field
 
-from gvm.debugger.actual_types import UNKNOWN, Token
 from gvm.debugger.program import Program
 from gvm.debugger.sites import Site
 from gvm.ffi.host import Handle
@@ -13,6 +12,7 @@ from gvm.frontend.diagnostics import UNBOUND, StaticError, error, quoted
 from gvm.frontend.statics import builtin
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import resolve
+from gvm.observing.actual_types import UNKNOWN, Token
 
 
 @dataclass(eq=False)
@@ -46,6 +46,8 @@ class Breakpoint:
     def _entries(self, program: Program) -> list[Site]:
         name, sites = self.function, program.sites.values()
         found = [site for site in sites if site.entry_of and site.entry_of.is_named(name)]
+        if not found and "." in name and (member := program.member(name)):
+            found = [site for site in sites if site.entry_of is member]
         if not found:
             raise error(None, f"the files declare no function named {quoted(name)}")
         return found

@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import partial, reduce
 
-from gvm.debugger.actual_types import ActualTypes
 from gvm.debugger.sites import Site
 from gvm.frontend import typed
 from gvm.frontend.diagnostics import error, quoted
@@ -20,6 +19,7 @@ from gvm.frontend.syntax import ast
 from gvm.frontend.syntax.parser import parse_expression
 from gvm.frontend.typed_trees import nodes_within
 from gvm.observing import code
+from gvm.observing.actual_types import ActualTypes
 from gvm.observing.recording import Recorder
 
 # For each variable that stands for one of the program's, that one. The compiler has already

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property, reduce
 
-from gvm.debugger.actual_types import UNKNOWN, Token
 from gvm.debugger.program import Program
 from gvm.debugger.sites import CALLER, DEPTH, SITE
 from gvm.debugger.values import TypedValue
@@ -14,6 +13,7 @@ from gvm.ffi.host import Handle
 from gvm.frontend import typed
 from gvm.frontend.statics.bindings import VALUE, VARIABLE, Value
 from gvm.frontend.statics.types import Type
+from gvm.observing.actual_types import UNKNOWN, Token
 
 Variables = list[tuple[str, TypedValue]]
 

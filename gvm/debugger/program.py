@@ -9,7 +9,6 @@ from types import SimpleNamespace
 from gvm.api.embedded import describer
 from gvm.backends.settings import Settings
 from gvm.compile import large_stack, pipeline
-from gvm.debugger.actual_types import ActualTypes, Token
 from gvm.debugger.expressions import Expressions
 from gvm.debugger.instrumenting import Instrumenter
 from gvm.debugger.sites import Site
@@ -21,6 +20,8 @@ from gvm.frontend import typed
 from gvm.frontend.statics.bindings import STRUCTURE, Structure
 from gvm.frontend.statics.types import ARROW, Type, resolve
 from gvm.observing import code
+from gvm.observing.actual_types import ActualTypes, Token
+from gvm.observing.instances import Function
 from gvm.program import Request
 from gvm.session.base import BaseSession
 from gvm.session.incremental import hide_it
@@ -47,13 +48,14 @@ class Program(BaseSession):
         self._compiled: dict[tuple[str, Site, _Tokens], tuple[Handle, Type]] = {}
 
     def _check(self, request: Request) -> None:
-        front = self._front = pipeline.FrontEnd()
-        self._back = pipeline.BackEnd()
-        self.warnings = front.check(request).warnings  # With the abstract types still hidden.
+        self.warnings = pipeline.FrontEnd().check(request).warnings  # With abstract types hidden.
+        front, self._back = pipeline.FrontEnd(), pipeline.BackEnd()
+        self._front = front
+        front.libraries.reveal_types()
         recorder = self._recorder = front.recorder(reveals_types=True)
         checked = self._checked = front.check_again(request, recorder)
         last_basis = front.libraries.counters[0]
-        instrumenter = Instrumenter(recorder, last_basis)
+        instrumenter = self._instrumenter = Instrumenter(recorder, last_basis)
         checked.declarations = instrumenter.program(checked.declarations)
         self.sites, self.instances = instrumenter.sites, instrumenter.instances
         self.globals, self.functions = instrumenter.globals, instrumenter.function_serials
@@ -88,6 +90,15 @@ class Program(BaseSession):
         outcome = self._run(unit.declarations, None)
         self._result_unless_failed()
         return outcome
+
+    def member(self, long_name: str) -> Function | None:
+        """The function that a name such as `S.f` stands for at the end of the program."""
+        outermost, *inner, name = long_name.split(".")
+        found = self._checked.environment.find(STRUCTURE, outermost)
+        for each in inner:
+            found = found.structure(each) if isinstance(found, Structure) else None
+        value = found.value(name) if isinstance(found, Structure) else None
+        return None if value is None else self._instrumenter.function_at(value.access)
 
     def actual_types(self, site: Site, tokens: _Tokens) -> ActualTypes:
         if (site, tokens) not in self._actual:

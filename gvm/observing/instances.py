@@ -57,7 +57,7 @@ class Binder:
     variables: list[Type]
     token: typed.Variable | None
     group: Group | None = None
-    is_functor: bool = False
+    functor: FunctorBody | None = None
 
 
 @dataclass(eq=False)
@@ -67,6 +67,7 @@ class Instance:
     parents: list[Binder]
     types: dict[Type, Type]  # For each variable of the function's group that the use settles.
     application: tuple[Functor, Bindings] | None = None
+    functor: FunctorBody | None = None
 
 
 def generic_variables(subjects: list[Type]) -> list[Type]:

@@ -10,6 +10,7 @@ from gvm.frontend import typed
 from gvm.frontend.statics.descriptors import describe_scheme
 from gvm.frontend.statics.types import Type, resolve
 from gvm.observing import code
+from gvm.observing.actual_types import ActualTypes, Token
 from gvm.observing.instances import Binder, Function, Instance, Meaning
 from gvm.observing.recording import Recorder
 from gvm.observing.type_passing import UNKNOWN, TypePassing
@@ -24,13 +25,33 @@ class Tracing(TypePassing):
         self._names = names
         self._call = code.member(recorder.privileged, "Trace_", "call").access
         self._show = code.member(recorder.privileged, "Trace_", "show").access
+        self._applications: dict[int, Instance] = {}  # Of functors, outside every other.
+        self._choices: list[tuple[typed.Deferred, list[Type], list[Type], Binder]] = []
+
+    def program(self, declarations: list[typed.Declaration]) -> list[typed.Declaration]:
+        """In a functor, each description has a version for each application in this unit."""
+        result = self.declarations(declarations)
+        for texts, types, variables, binder in self._choices:
+            for number, instance in self._applications.items():
+                if instance.functor is binder.functor and binder.token:
+                    actual = ActualTypes([binder], [Token(number)], self._applications)
+                    own = _descriptions([actual.type(each) for each in types], variables)
+                    operands = typed.Use(binder.token), typed.Constant(number)
+                    texts.target = typed.If(
+                        code.primitive("identical", *operands), own, texts.target
+                    )
+        return result
 
     def token(self, instance: Instance, variables: list[Type]) -> typed.Expr:
-        """As basis/extensions/trace.sml reads it."""
+        """A function's is as basis/extensions/trace.sml reads it. A functor's is a number."""
+        if instance.functor and not instance.parents:
+            number = code.new_variable(self.elaborator).serial  # No other unit has it.
+            self._applications[number] = instance
+            return typed.Constant(number)
         if not instance.types:
             return UNKNOWN
         types = [instance.types.get(variable, variable) for variable in variables]
-        return _described(types, instance.parents)
+        return self._described(types, instance.parents)
 
     def define(self, function: Function, fn: typed.Fn) -> list[typed.Variable]:
         super().define(function, fn)
@@ -57,15 +78,20 @@ class Tracing(TypePassing):
         return typed.Rule(patterns, typed.Apply(self._call, operands, fn.span))
 
     def _shown(self, type: Type, value: typed.Expr) -> typed.Expr:
-        return code.call(self._show, _described([type], self.parents([type])), value)
+        return code.call(self._show, self._described([type], self.parents([type])), value)
+
+    def _described(self, types: list[Type], parents: list[Binder]) -> typed.Expr:
+        variables = [variable for parent in parents for variable in parent.variables]
+        texts = typed.Deferred(_descriptions(types, variables))
+        self._choices += [(texts, types, variables, each) for each in parents[:1] if each.functor]
+        tokens = [
+            code.record(typed.Use(parent.token), typed.Constant(len(parent.variables)))
+            for parent in parents
+            if parent.token and parent.variables
+        ]
+        return code.record(texts, typed.ListLiteral(tokens, code.NOWHERE))
 
 
-def _described(types: list[Type], parents: list[Binder]) -> typed.Expr:
-    variables = [variable for parent in parents for variable in parent.variables]
+def _descriptions(types: list[Type], variables: list[Type]) -> typed.Expr:
     texts: list[typed.Expr] = [typed.Constant(describe_scheme(each, variables)) for each in types]
-    tokens = [
-        code.record(typed.Use(parent.token), typed.Constant(len(parent.variables)))
-        for parent in parents
-        if parent.token and parent.variables
-    ]
-    return code.record(*[typed.ListLiteral(items, code.NOWHERE) for items in (texts, tokens)])
+    return typed.ListLiteral(texts, code.NOWHERE)

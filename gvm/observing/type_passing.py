@@ -178,6 +178,11 @@ class TypePassing:
                 return _generated(functor.result) if isinstance(functor, FunctorBody) else None
         return None
 
+    def function_at(self, access: typed.Expr) -> Function | None:
+        """The one whose code it has, even if a functor has made it."""
+        found = _inside(self.meaning(access))
+        return found if isinstance(found, Function) else None
+
     def functions(self, variables: list[typed.Variable], fns: list[typed.Fn]) -> typed.Rec:
         phrases, known = self.recorder.phrases, self.recorder.types
         pairs = list(zip(variables, fns, strict=True))
@@ -220,7 +225,7 @@ class TypePassing:
 
     def functor(self, functor: typed.Functor, known: FunctorBody) -> FunctorBody:
         outer, token = self.binders, code.new_variable(self.elaborator)
-        self.binders += (Binder([], token, is_functor=True),)
+        self.binders += (Binder([], token, functor=known),)
         body = self.functor_body(functor, token)
         known.result = self.meaning(body)
         functor.body = typed.ModuleLet([code.val(token, self._taken(known.number))], body)
@@ -239,9 +244,9 @@ class TypePassing:
         return code.applied(head, leading + tokens, code.NOWHERE)
 
     def _use(self, use: typed.Deferred) -> typed.Expr:
-        function, access = _inside(self.meaning(use)), without_deferral(use)
+        function, access = self.function_at(use), without_deferral(use)
         note = self.recorder.notes.get(use)
-        if not (note and isinstance(function, Function) and function.group.variables):
+        if not (note and function and function.group.variables):
             return access
         announcement = self._announced(function.variable.serial, self._token_for(function, use))
         patterns, values = code.parameters(self.elaborator, function.rules)
@@ -262,7 +267,7 @@ class TypePassing:
         return [
             binder
             for binder in self.binders
-            if binder.token and (binder.is_functor or not mentioned.isdisjoint(binder.variables))
+            if binder.token and (binder.functor or not mentioned.isdisjoint(binder.variables))
         ]
 
     def _application(self, apply: typed.ApplyFunctor) -> typed.Expr:
@@ -270,7 +275,7 @@ class TypePassing:
         application = self.recorder.applications.get(apply)
         if not (isinstance(functor, FunctorBody) and application):
             return apply
-        token = self.token(Instance(self.parents([]), {}, application), [])
+        token = self.token(Instance(self.parents([]), {}, application, functor), [])
         return typed.ModuleLet([code.val(None, self._announced(functor.number, token))], apply)
 
     def _new_variables(self, types: list[Type]) -> list[Type]:

@@ -12,6 +12,7 @@ from __future__ import annotations
 import os
 
 from gvm.frontend.elaboration.elaborator import Elaborator
+from gvm.frontend.elaboration.observer import Observer
 from gvm.frontend.source import Source
 from gvm.frontend.statics.bindings import Binding, Bindings
 from gvm.frontend.statics.deferred import deferred_environment
@@ -138,6 +139,10 @@ class BuiltInLibraries:
         self.bound: dict[Module, Environment] = {}  # By each module that has been named.
         # Once these have been added to a session's, that answers in their place.
         self.successor: BuiltInLibraries | None = None
+
+    def reveal_types(self) -> None:
+        """For the debugger: the modules that are named from now on hide no type."""
+        self._elaborator.observer = Observer(reveals_types=True)
 
     def elaborated(self) -> list[Environment]:
         """What each module that has been named so far binds, in the order of their elaboration."""

@@ -53,6 +53,22 @@ def test_polymorphic_functions_and_abstract_types_show_their_values():
     assert gvm(stdin=":trace id\nfun id x = x;\nid [1];").err == "id [1]\nid [1] = [1]\n"
 
 
+def test_a_functor_shows_the_values_of_each_application():
+    program = """
+        functor Box (type t) = struct
+          datatype box = Box of t
+          fun id x = x
+          fun put (x, tag) = id (Box x, tag)
+        end
+        structure A = Box (type t = int) and B = Box (type t = string list)
+        val _ = (A.put (1, 2.5), B.put (["a"], ()))
+    """
+    assert run_sml(program, "--trace=id").err.splitlines()[::2] == [
+        "id (Box 1, 2.5)",
+        'id (Box ["a"], ())',
+    ]
+
+
 def test_a_project_is_traced_and_the_cache_keeps_the_two_apart(tmp_path):
     (tmp_path / "fact.sml").write_text(FACT)
     (tmp_path / "all.mlb").write_text("local $(SML_LIB)/basis/basis.mlb in fact.sml end")

@@ -62,7 +62,7 @@ def test_breakpoints_frames_and_steps(options):
 def test_abstract_polymorphic_and_functor_types_are_seen_through():
     errors = check("""
         break Stack.push
-        break insert if x = 1
+        break Ints.insert if x = 1
         break 21 if x > 3.0
         run ==> in Stack.push (x = "\\195\\169", items = []) at course.sml:5
         finish ==> returned S ["\\195\\169"] : string Stack.t ;; in main at course.sml:24
@@ -74,6 +74,14 @@ def test_abstract_polymorphic_and_functor_types_are_seen_through():
         continue ==> breakpoint 3, in len (x = 3.5, r = []) at course.sml:21
     """)
     assert "the breakpoint's condition failed" in errors  # `"b" = 1` has no type.
+
+
+def test_the_types_of_libraries_are_seen_through_but_still_checked(tmp_path):
+    text = "val queue = Fifo.enqueue (Fifo.empty, 1234)\nval _ = queue"
+    answers, _ = session("break 2\nrun\nglobals", "a.sml", **program(tmp_path, text))
+    assert "1234" in answers[2]
+    text = "structure S :> sig type t val x : t end = struct type t = int val x = 1 end; S.x + 1"
+    assert gvm("debug", "a.sml", stdin="run\n", **program(tmp_path, text))[:2] == (1, "")
 
 
 def test_stops_at_a_raise_and_after_an_uncaught_exception():
@@ -138,7 +146,7 @@ def test_mistakes_cost_nothing():
 def test_a_variable_of_unknown_type_cannot_be_misused(tmp_path):
     text = """fun keep x =
           x
-        structure S = struct val (a, b) = (keep, keep) end
+        structure S = struct val SOME a = SOME keep end
         val _ = S.a 8
     """
     answers, errors = session("break 2\nrun\np x\np size x", "a.sml", **program(tmp_path, text))

@@ -1,4 +1,4 @@
-"""What type variables and functors' parameters stand for in one frame.
+"""What type variables and functors' parameters stand for in one call.
 
 Values are printed by these types, so none may be wrong. What is not known becomes a new abstract
 type, which prints as `?` and matches no other.
