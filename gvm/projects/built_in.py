@@ -142,7 +142,7 @@ class BuiltInLibraries:
 
     def reveal_types(self) -> None:
         """For the debugger: the modules that are named from now on hide no type."""
-        self._elaborator.observer = Observer(reveals_types=True)
+        self.elaborator.observer = Observer(reveals_types=True)
 
     def elaborated(self) -> list[Environment]:
         """What each module that has been named so far binds, in the order of their elaboration."""
