@@ -6,6 +6,7 @@ from gvm.backends.settings import Settings, format_size
 from gvm.cli.options import (
     COMMAND_BACKENDS,
     COMMANDS,
+    DEFAULT_LIVE_BYTES,
     DEFAULT_RUNS,
     DEFAULT_STEPS,
     FIB_ARGUMENTS,
@@ -66,12 +67,15 @@ def _option_line(name: str, command: str) -> str:
         "--warnings": CompileOptions().warnings,
         "--steps": DEFAULT_STEPS,
         "--runs": DEFAULT_RUNS,
+        "--live": format_size(DEFAULT_LIVE_BYTES),
         "--n": ",".join(map(str, FIB_ARGUMENTS)),
     }.get(name)
     if name == "--backend" and command in COMMAND_BACKENDS:
         text = ", ".join(COMMAND_BACKENDS[command])
     if name == "--gc" and command == "bench":
-        value, default = "A,B", "all four"
+        value, default = "A,B", "all"
+    if name == "--jit" and command == "bench":
+        text, default = "off, or else the JIT compiles everything first", "off"
     if not command and commands in COMMANDS:
         text = f"for {commands}: {text}"
     return f"  {name + ' ' + value:21}{text}" + (f" (default {default})" if default else "")

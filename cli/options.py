@@ -30,6 +30,8 @@ DEFAULT_TYPES = ("int32", "int64", "intinf", "word32", "word64")
 DEFAULT_STEPS = 1000
 DEFAULT_RUNS = 3
 FIB_ARGUMENTS = [5, 10, 20, 30, 35, 40]
+SUITE = ("trees", "cache", "queue", "graph", "stack", "versions", "buffers")
+DEFAULT_LIVE_BYTES = 32 << 20
 STANDARD_INPUT_NAME = "<stdin>"
 _LARGEST_FIB_ARGUMENT = 90  # The next result would overflow.
 _LONGEST_TIMEOUT = 10**9
@@ -44,7 +46,8 @@ OPTIONS = {
     "--stage": ("STAGE", "dump", ", ".join(STAGES)),
     "--json": ("", "run check lex heap bench", "print JSON; for run, that of the profile"),
     "--profile": ("", "run", "then show which functions and lines took the time"),
-    "--html": ("FILE", "heap", "also write the report as a web page"),
+    "--html": ("FILE", "heap bench", "also write the report as a web page"),
+    "--csv": ("FILE", "bench", "also write the rows as CSV"),
     "--stdin": ("FILE", "debug", "what the program reads as its standard input"),
     "--dap": ("", "debug", "serve an editor, by the Debug Adapter Protocol"),
     "--lazy": ("", "step", "reduce by need"),
@@ -58,6 +61,9 @@ OPTIONS = {
     "--open": ("F,G", "step", "step into these functions of the Basis, as in foldl,map or List"),
     "--bench": ("", "lex", "time the GPU lexer beside the CPU lexer"),
     "--n": ("N,M", "bench", "with no FILE, the arguments of fib"),
+    "--suite": ("", "bench", "in place of fib, run workloads that keep real data alive"),
+    "--workloads": ("A,B", "bench", "of the suite: " + ", ".join(SUITE)),
+    "--live": ("SIZE", "bench", "how much each workload of the suite keeps alive"),
     "--runs": ("N", "bench", "the runs for each row"),
     "--sweep": ("", "bench", "plot time against multiples of the least heap"),
     "--gc": ("NAME", _RUNNING, ", ".join(BUILT_IN) + ", or a plug-in"),
@@ -135,11 +141,14 @@ class Options:
         self.output = ""
         self.lexer = "cpu"
         self.html = ""
+        self.csv = ""
         self.steps = DEFAULT_STEPS
         self.first_call = ("", 1)
         self.functions: dict[str, list[str]] = {}  # What --over, --only and --open name.
         self.runs = DEFAULT_RUNS
         self.fib_arguments: list[int] = []
+        self.workloads: list[str] = []
+        self.live_bytes = DEFAULT_LIVE_BYTES
         self.prefix = ""
         self.stdin = ""
         self.readable: list[str] = []
@@ -224,6 +233,8 @@ def _apply(options: Options, name: str, value: str) -> None:
             options.output = value
         case "--html":
             options.html = value
+        case "--csv":
+            options.csv = value
         case "--stage":
             options.stage = _choice("stage", value, STAGES)
         case "--steps":
@@ -242,6 +253,11 @@ def _apply(options: Options, name: str, value: str) -> None:
             options.fib_arguments = [
                 _whole_number(name, word, 0, _LARGEST_FIB_ARGUMENT) for word in value.split(",")
             ]
+        case "--workloads":
+            chosen = [_choice("workload", each, SUITE) for each in value.split(",")]
+            options.workloads = list(dict.fromkeys(options.workloads + chosen))
+        case "--live":
+            options.live_bytes = _size(name, value)
         case "--gc":
             settings.collector = value
         case "--gc-option":
@@ -350,8 +366,9 @@ def _check(options: Options) -> None:
         raise UsageError("standard input can be read only once")
     if command == "dump" and not options.stage:
         raise UsageError("dump needs --stage: " + ", ".join(STAGES))
-    if "--html" in given and not options.html:
-        raise UsageError("--html needs a value: --html FILE")
+    for name, path in (("--html", options.html), ("--csv", options.csv)):
+        if name in given and not path:
+            raise UsageError(f"{name} needs a value: {name} FILE")
     if command == "build" and not options.output:
         raise UsageError("build needs -o FILE")
     if "--library" in given and settings.backend not in SCRIPTS:

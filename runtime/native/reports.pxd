@@ -48,4 +48,5 @@ cdef inline void write_statistics(const char* path, Heap* heap, Status status) n
     for index in range(count):
         fprintf(file, " %llu", <unsigned long long>pauses[index].start_ns)
         fprintf(file, " %llu", <unsigned long long>pauses[index].duration_ns)
+        fprintf(file, " %llu", <unsigned long long>pauses[index].cpu_ns)
     fclose(file)
