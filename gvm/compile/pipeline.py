@@ -23,7 +23,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gvm.compile.units.sessions import BuiltProject
     from gvm.frontend import typed
     from gvm.frontend.diagnostics import Diagnostic
     from gvm.frontend.elaboration.elaborator import Unit
@@ -58,7 +57,6 @@ class Checked:
         self.ends_in_expression = False  # Then its last declaration binds `it` to that.
         self.steps: list[Step] = []  # Its files, parsed.
         self.traced: set[str] = set()  # Which of the names to trace it declares.
-        self.project: BuiltProject | None = None  # Its files, if a session has those as units.
 
     @property
     def warnings(self) -> list[str]:

@@ -56,7 +56,7 @@ class SourceNode(Node):
         for needed in self.needs():
             if isinstance(needed, SourceNode) and needed.siblings is self.siblings:
                 inherited |= needed._passed_on
-        self._passed_on = inherited | self.parsed.fixities
+        self._passed_on = inherited | self.parsed.declared_fixities
         if any(name.encode() in self.source.data for name in inherited):
             parsed = self._context.parse(self.source, self._context.basis.fixities | inherited)
             # If that fails, it uses a name as nonfix, as it may in SML/NJ, where none is inherited.
@@ -78,7 +78,9 @@ def parse_with_shared_fixities(sources: list[SourceNode], fixities: dict[str, in
     """Some sources may parse only with the fixities that others declare."""
     known = fixities
     while failed := [node for node in sources if node.failure is not None]:
-        declared = {name: f for node in sources for name, f in node.parsed.fixities.items()}
+        declared = {
+            name: f for node in sources for name, f in node.parsed.declared_fixities.items()
+        }
         if fixities | declared == known:
             return
         known = fixities | declared

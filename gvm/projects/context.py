@@ -23,7 +23,7 @@ class Parsed:
 
     def __init__(self, program: ast.Program, failure: StaticError | None) -> None:
         self._program = program
-        self.fixities = program.fixities
+        self.declared_fixities = program.fixities
         self.failure = failure
         self._references: References | None = None
 

@@ -33,12 +33,13 @@ class MachineEngine:
         self.retention = Retention(self.back.compiler, self.library, self.machine, sources)
         self.seconds = 0.0  # How long the last unit ran for.
         self.check_image: Callable[[bytes], None] | None = None  # It raises to refuse a unit.
+        self.project: BuiltProject | None = None  # Its images are to run before its `rest`.
         self._was_cut_short = False
 
     def run(self, unit: Checked) -> Outcome:
         self.seconds = 0.0
-        project, unit.project = unit.project, None
-        failure = None if project is None else self._run_project(project)
+        project, self.project = self.project, None
+        failure = self._run_project(project) if project and project.rest is unit else None
         return failure or self._run_unit(unit)
 
     def _run_unit(self, unit: Checked, basis_places: Sequence[tuple[int, int]] = ()) -> Outcome:

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from gvm.compile.units.sessions import SessionUnits
+    from gvm.compile.units.sessions import BuiltProject, SessionUnits
     from gvm.vm.outcome import Outcome
 
 
@@ -93,13 +93,14 @@ class Session(BaseSession):
             return self.front.check(request)
         project, compiler = Project(self.front, request), self.engine.back.compiler
 
-        def attempt() -> Checked | None:
+        def attempt() -> BuiltProject | None:
             from gvm.compile.units.sessions import SessionUnits
 
             self._units = self._units or SessionUnits(self.front)
             return self._units.check(project, compiler.polled_places())
 
-        return project.in_units(attempt) or project.whole().check(request)
+        built = self.engine.project = project.in_units(attempt)
+        return project.whole().check(request) if built is None else built.rest
 
     def check_own(self, text: bytes, context: Environment = EMPTY) -> Checked:
         """Check SML that gvm itself supplies. Its `it` is the unit's result."""

@@ -106,10 +106,10 @@ class OutlineLoader(Loader):
         parsed = super().parse(source, fixities)
         if parsed.failure is not None:
             return parsed
-        outline = ((), parsed.fixities, _encode_references(parsed.references()))
+        outline = ((), parsed.declared_fixities, _encode_references(parsed.references()))
         self._store.put(OUTLINES, source.name, code.key, outline)
         code._tree = parsed.program
-        return _Outlined(code, parsed.fixities, parsed.references())
+        return _Outlined(code, parsed.declared_fixities, parsed.references())
 
     def _code(
         self, source: Source, fixities: dict[str, int], annotations: dict[str, str]

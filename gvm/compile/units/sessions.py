@@ -39,7 +39,7 @@ class SessionUnits:
         self.parts: dict[str, Part] = {}
         self.joined: dict[str, JoinedUnit] = {}
 
-    def check(self, project: Project, polled: list[tuple[int, int]]) -> Checked | None:
+    def check(self, project: Project, polled: list[tuple[int, int]]) -> BuiltProject | None:
         """None if it must be checked as any other input. `polled` is as for a Builder."""
         self.interfaces = self.interfaces.keeping([known for known, _ in self.modules.values()])
         first_serial = FIRST_SERIAL - len(self.interfaces.variables)
@@ -54,16 +54,21 @@ class SessionUnits:
             return None
         builder = Builder(project.store, self.interfaces, self.parts)
         builder.polled = polled
-        checked.project = BuiltProject(self, front.checker, builder, first_serial)
-        return checked
+        return BuiltProject(self, front.checker, builder, first_serial, checked)
 
 
 class BuiltProject:
     """All is read from the store by now, since another process may change that at any time."""
 
     def __init__(
-        self, session: SessionUnits, checker: Checker, builder: Builder, first_serial: int
+        self,
+        session: SessionUnits,
+        checker: Checker,
+        builder: Builder,
+        first_serial: int,
+        rest: Checked,
     ) -> None:
+        self.rest = rest  # It binds what the input does, and runs after the images.
         self.session = session
         self._libraries = checker.libraries
         self._decoded = {m: fully_decoded(bound) for m, bound in self._libraries.bound.items()}
