@@ -6,7 +6,8 @@ Growing may move a mapping, and adds zeros. A refusal changes nothing, and shrin
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 from posix.mman cimport (
-    MADV_DONTNEED, MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, madvise, mmap, munmap,
+    MADV_DONTNEED, MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE, madvise,
+    mmap, munmap,
 )
 
 from gvm.gc.collector cimport Heap, Region
@@ -18,14 +19,20 @@ cdef extern from "<unistd.h>":
     #ifdef __linux__
     #define gvm_remap(start, size, new_size) mremap(start, size, new_size, MREMAP_MAYMOVE)
     #define gvm_prefer_huge_pages(start, size) madvise(start, size, MADV_HUGEPAGE)
+    #define gvm_avoid_huge_pages(start, size) madvise(start, size, MADV_NOHUGEPAGE)
+    #define gvm_fault_in(start, size) madvise(start, size, 23) /* MADV_POPULATE_WRITE */
     #else
     #define gvm_remap(start, size, new_size) MAP_FAILED
     #define gvm_prefer_huge_pages(start, size) ((void)0)
+    #define gvm_avoid_huge_pages(start, size) ((void)0)
+    #define gvm_fault_in(start, size) ((void)0)
     #endif
     """
     int getpagesize() noexcept nogil
     void* gvm_remap(void* start, size_t size, size_t new_size) noexcept nogil
     void gvm_prefer_huge_pages(void* start, size_t size) noexcept nogil
+    void gvm_avoid_huge_pages(void* start, size_t size) noexcept nogil
+    void gvm_fault_in(void* start, size_t size) noexcept nogil
 
 cdef enum:
     HUGE_PAGE = 2 << 20
@@ -38,17 +45,41 @@ cdef inline size_t round_up(size_t size, size_t power_of_two) noexcept nogil:
     return (size + power_of_two - 1) & ~(power_of_two - 1)
 
 
-cdef inline void* grow_mapping(Region* region, size_t size) noexcept nogil:
+cdef inline bint bounds_pauses(Heap* heap) noexcept nogil:
+    return heap.collector.step != NULL
+
+
+cdef inline void choose_pages(Heap* heap, void* start, size_t size) noexcept nogil:
+    """Huge pages are faster, but in a virtual machine the first use of one can take 8 ms."""
+    if bounds_pauses(heap):
+        gvm_avoid_huge_pages(start, size)
+    elif size >= HUGE_PAGES_FROM:
+        gvm_prefer_huge_pages(start, size)
+
+
+cdef inline void* start_of_gap(size_t size) noexcept nogil:
+    """An address with so much unused space after it, or NULL."""
+    cdef void* start = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0)
+    if start == MAP_FAILED:
+        return NULL
+    munmap(start, size)
+    return start
+
+
+cdef inline void* grow_mapping(Heap* heap, Region* region, size_t size) noexcept nogil:
     cdef void* start = MAP_FAILED
+    cdef void* hint = NULL
     if region.size:
         start = gvm_remap(region.start, region.size, size)
     if start == MAP_FAILED:
-        start = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+        if bounds_pauses(heap):  # To move a mapping takes time in proportion to its size.
+            hint = start_of_gap(2 * heap.max_bytes)
+        start = mmap(hint, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
         if start != MAP_FAILED and region.size:
             memcpy(start, region.start, region.size)
             munmap(region.start, region.size)
-    if start != MAP_FAILED and size >= HUGE_PAGES_FROM:
-        gvm_prefer_huge_pages(start, size)
+    if start != MAP_FAILED:
+        choose_pages(heap, start, size)
     return start
 
 
@@ -59,7 +90,7 @@ cdef inline bint resize_region(Heap* heap, Region* region, size_t size) noexcept
     if size > region.size:
         if heap.held_bytes + size - region.size > heap.max_bytes:
             return False
-        start = grow_mapping(region, size)
+        start = grow_mapping(heap, region, size)
         if start == MAP_FAILED:
             return False
         region.start = start
@@ -146,6 +177,12 @@ cdef inline void release_pages(Heap* heap, Index start, Index end) noexcept nogi
     end &= ~(page - 1)
     if start < end and not heap.stress:
         madvise(heap.words + start, (end - start) * sizeof(Value), MADV_DONTNEED)
+
+
+cdef inline void prepare_pages(Heap* heap, Index start, Index end) noexcept nogil:
+    """Take now the page faults that the first use of a range would cause."""
+    start &= ~<Index>((getpagesize() >> 3) - 1)
+    gvm_fault_in(heap.words + start, (end - start) * sizeof(Value))
 
 
 cdef inline Index headroom(Index live_words, Index root_count) noexcept nogil:

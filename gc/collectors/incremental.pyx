@@ -31,7 +31,9 @@ from gvm.gc.options cimport growth_option, nursery_option, pause_option
 from gvm.gc.pacing cimport (
     Pacer, is_behind, is_cycle_due, note_allocation, plan_cycle, start_cycle, steps_owed,
 )
-from gvm.gc.region cimport HUGE_PAGE, release_pages, resize_heap_with, resize_region
+from gvm.gc.region cimport (
+    HUGE_PAGE, prepare_pages, release_pages, resize_heap_with, resize_region,
+)
 from gvm.gc.sliding cimport Slide, plan_slide, slide_objects, survives_slide
 from gvm.gc.value cimport (
     FORWARDED, RAW, Index, Value, form_of, index_of, is_handle, make_handle, moved_to,
@@ -48,6 +50,9 @@ cdef enum:
     NURSERY_WORDS = 1 << 15
     CHANGED_ROOTS = 1 << 16
     SEARCH_EFFORT = 1 << 13
+    PREPARED_WORDS = 1 << 13
+
+    NURSERIES_PREPARED = 3  # Past the frontier, so that a minor collection meets no page fault.
 
     MAX_DEFAULT_NURSERY = 1 << 22
     NURSERIES_PER_HEAP = 16  # At the least.
@@ -81,6 +86,8 @@ cdef struct State:
     Index roots_stepped
     Index uncleared  # While tidying: so many cards of the spare table, from the first.
     Index unreleased  # Likewise, the words whose pages may be given back.
+    Index prepared  # The pages from the frontier to here have been faulted in.
+    Index preparing_steps  # For this filling of the nursery.
 
     Index wanted_nursery
     Index nursery_start  # The watched range too, unless the nursery has been tenured.
@@ -137,6 +144,28 @@ cdef bint make_room(Heap* heap, Index words) noexcept nogil:
     return least <= heap.capacity or resize(heap, least, least + least // 8)
 
 
+cdef Index unprepared_words(Heap* heap) noexcept nogil:
+    cdef State* state = state_of(heap)
+    cdef Index frontier = state.holes.frontier
+    cdef Index end = min(frontier + NURSERIES_PREPARED * state.wanted_nursery, heap.capacity)
+    state.prepared = min(max(state.prepared, frontier), heap.capacity)
+    return 0 if heap.stress else end - min(end, state.prepared)
+
+
+cdef inline bint owes_pages(Heap* heap) noexcept nogil:
+    return unprepared_words(heap) >= for_pause(heap, PREPARED_WORDS)
+
+
+cdef void prepare_a_little(Heap* heap) noexcept nogil:
+    cdef State* state = state_of(heap)
+    cdef Index start = state.prepared
+    state.prepared += for_pause(heap, PREPARED_WORDS)
+    prepare_pages(heap, start, state.prepared)
+    cdef Index card
+    for card in range(start >> 6, state.prepared >> 6):  # Marking would touch these at random.
+        (<Card*>state.tables[0].start)[card].note = (<Card*>state.tables[1].start)[card].note = 0
+
+
 cdef Index take_range(Heap* heap, Index words) noexcept nogil:
     """Its start, or 0 if there is no room."""
     cdef Holes* holes = &state_of(heap).holes
@@ -158,11 +187,11 @@ cdef bint place_nursery(Heap* heap, Index size) noexcept nogil:
 cdef void lend_nursery(Heap* heap, Index words) noexcept nogil:
     """The buffer ends where the next step is due."""
     cdef State* state = state_of(heap)
-    cdef Index steps = 0
+    cdef Index steps = state.preparing_steps if state.phase != RESTING or owes_pages(heap) else 0
     if state.phase == MARKING:
-        steps = steps_owed(&state.pacer)
+        steps += steps_owed(&state.pacer)
     elif state.phase == TIDYING:
-        steps = TIDYING_STEPS
+        steps += TIDYING_STEPS
     cdef Index interval = (state.nursery_end - state.nursery_start) // (steps + 1)
     heap.limit = heap.top + max(words, interval)
     # Otherwise the step would share a pause with the minor collection.
@@ -540,7 +569,11 @@ cdef bint step(Heap* heap, Index words) noexcept nogil:
     leave_large_object(heap)
     if heap.stress:
         seconds, budget = 1e3, STRESS_STEPS + state.pacer.kept // STRESS_STEPS
-    cdef bint has_finished = advance(heap, words, seconds, budget)
+    cdef bint has_finished = False
+    if owes_pages(heap):
+        prepare_a_little(heap)
+    else:
+        has_finished = advance(heap, words, seconds, budget)
     lend_nursery(heap, words)
     return has_finished
 
@@ -559,6 +592,7 @@ cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
             take_large(heap, words)
     elif state.phase == RESTING and (heap.stress or is_cycle_due(&state.pacer)):
         start_marking(heap)
+    state.preparing_steps = unprepared_words(heap) // for_pause(heap, PREPARED_WORDS)
     lend_nursery(heap, words)
     return full or has_finished
 

@@ -9,7 +9,8 @@ from posix.mman cimport (
 )
 from posix.resource cimport RLIMIT_AS, getrlimit, rlimit
 
-from gvm.gc.region cimport HUGE_PAGE, gvm_prefer_huge_pages, round_up
+from gvm.gc.collector cimport Heap
+from gvm.gc.region cimport HUGE_PAGE, choose_pages, round_up
 from gvm.gc.value cimport Value
 
 cdef enum:
@@ -30,7 +31,7 @@ cdef inline char* roots_start(Stacks* stacks) noexcept nogil:
     return stacks.start + GUARD_BYTES + stacks.size
 
 
-cdef inline bint open_stacks(Stacks* stacks, size_t limit) noexcept nogil:
+cdef inline bint open_stacks(Stacks* stacks, size_t limit, Heap* heap) noexcept nogil:
     cdef rlimit allowed
     getrlimit(RLIMIT_AS, &allowed)
     limit = min(limit, <size_t>allowed.rlim_cur // ADDRESS_SPACE_SHARE)
@@ -43,8 +44,8 @@ cdef inline bint open_stacks(Stacks* stacks, size_t limit) noexcept nogil:
     if mprotect(stacks.start + GUARD_BYTES, 2 * stacks.size, PROT_READ | PROT_WRITE):
         return False
     if stacks.size > HUGE_PAGE:
-        gvm_prefer_huge_pages(stacks.start + GUARD_BYTES, stacks.size - HUGE_PAGE)
-        gvm_prefer_huge_pages(roots_start(stacks) + HUGE_PAGE, stacks.size - HUGE_PAGE)
+        choose_pages(heap, stacks.start + GUARD_BYTES, stacks.size - HUGE_PAGE)
+        choose_pages(heap, roots_start(stacks) + HUGE_PAGE, stacks.size - HUGE_PAGE)
     return True
 
 

@@ -296,7 +296,7 @@ cdef public int gvm_native_main(
     cdef pthread_t thread
     mask(SIG_BLOCK, SIGINT)
     pthread_attr_init(&attributes)
-    if open_stacks(&process.stacks, settings.max_stack):
+    if open_stacks(&process.stacks, settings.max_stack, &gvm_runtime.heap):
         pthread_attr_setstack(&attributes, process.stacks.start + GUARD_BYTES, process.stacks.size)
         if pthread_create(&thread, &attributes, run_program, NULL) == 0:
             block_all_signals()
