@@ -308,10 +308,15 @@ cdef bint is_thrashing(Heap* heap) noexcept nogil:
 cdef inline bint find_room(Heap* heap, Index words) noexcept nogil:
     if heap.top + words <= heap.limit:
         return True
+    cdef Ledger* ledger = ledger_of(heap)
+    # There may be a refill for each object, so a system call would distort a benchmark.
+    cdef bint reads_cpu = ledger.log.writer or (ledger.log.keeps and heap.collector.step != NULL)
+    cdef uint64_t start_cpu_ns = cpu_now_ns(ledger) if reads_cpu else 0
     cdef uint64_t start_ns = now_ns()
     cdef bint found = heap.collector.refill(heap, words)
     cdef uint64_t duration_ns = now_ns() - start_ns
-    extend_pause(ledger_of(heap), REFILL, start_ns, duration_ns, duration_ns)
+    cdef uint64_t cpu_ns = cpu_now_ns(ledger) - start_cpu_ns if reads_cpu else duration_ns
+    extend_pause(ledger, REFILL, start_ns, duration_ns, min(cpu_ns, duration_ns))
     return found
 
 

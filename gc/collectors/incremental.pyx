@@ -14,7 +14,7 @@ asks for one, or when the heap meets its limit.
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from gvm.gc.bitmap cimport Card, clear_cards, flip_bits, has_bit, next_bit
+from gvm.gc.bitmap cimport Card, clear_cards, flip_bits, has_bit, next_bit, prefetch
 from gvm.gc.collector cimport (
     CONTRACT_VERSION, Collector, Heap, Region, Usage, announce_all_survivors, announce_survivors,
     defer_changed_roots, poison, restart_root_steps, step_through_roots,
@@ -56,7 +56,10 @@ cdef enum:
 
     MAX_DEFAULT_NURSERY = 1 << 22
     NURSERIES_PER_HEAP = 16  # At the least.
+    LEAST_USED_FRACTION = 16  # Of the nursery.
+    SLOW_MINOR_PERCENT = 35  # Of the pause target. With cold caches, one takes over twice as long.
     FEW_REMEMBERED = 512
+    FETCHED_AHEAD = 8  # Remembered slots.
     STEP_SHARE = 4  # A step aims at this fraction of the pause target.
     WORK_PER_READING = 2048  # Of the clock.
     TIDYING_STEPS = 4  # For each filling of the nursery.
@@ -92,6 +95,7 @@ cdef struct State:
     Index wanted_nursery
     Index nursery_start  # The watched range too, unless the nursery has been tenured.
     Index nursery_end
+    Index used_nursery  # So much of it is filled before a minor collection.
     Index young_start  # Where its objects begin.
     # Old slots that may hold young handles. It has room for each slot of the survivors too.
     uint32_t* remembered
@@ -192,12 +196,13 @@ cdef void lend_nursery(Heap* heap, Index words) noexcept nogil:
         steps += steps_owed(&state.pacer)
     elif state.phase == TIDYING:
         steps += TIDYING_STEPS
-    cdef Index interval = (state.nursery_end - state.nursery_start) // (steps + 1)
+    cdef Index end = min(state.nursery_start + max(state.used_nursery, words), state.nursery_end)
+    cdef Index interval = (end - state.nursery_start) // (steps + 1)
     heap.limit = heap.top + max(words, interval)
     # Otherwise the step would share a pause with the minor collection.
-    heap.has_work = steps != 0 and heap.limit + interval // 2 < state.nursery_end
+    heap.has_work = steps != 0 and heap.limit + interval // 2 < end
     if not heap.has_work:
-        heap.limit = state.nursery_end
+        heap.limit = max(end, heap.top)
     heap.has_work |= heap.stress and state.phase != RESTING
     heap.hears_all_handles = state.phase == MARKING
 
@@ -311,6 +316,8 @@ cdef inline void promote_remembered(Heap* heap, bint marking) noexcept nogil:
     while state.remembered_count:
         state.remembered_count -= 1
         slot = heap.words + slots[state.remembered_count]
+        if state.remembered_count >= FETCHED_AHEAD:
+            prefetch(heap.words + slots[state.remembered_count - FETCHED_AHEAD])
         if is_young(heap, slot[0]):
             slot[0] = promote(heap, state, slot[0], marking)
 
@@ -350,6 +357,18 @@ cdef bint empty_nursery(Heap* heap, Index words) noexcept nogil:
         heap.top = state.nursery_start
     state.young_start = heap.top
     return True
+
+
+cdef void adapt_nursery(Heap* heap, uint64_t minor_ns) noexcept nogil:
+    """Survivors cost more to copy if their holders, or the holes, lie all over a large heap."""
+    cdef State* state = state_of(heap)
+    cdef Index used = state.used_nursery, most = state.wanted_nursery
+    if heap.stress or heap.options[<int>NURSERY]:
+        return
+    if minor_ns > 1e7 * <double>SLOW_MINOR_PERCENT * heap.options[<int>PAUSE]:
+        state.used_nursery = max(used - used // 8, most // LEAST_USED_FRACTION)
+    else:
+        state.used_nursery = min(used + used // 64 + 1, most)
 
 
 # The old space.
@@ -530,6 +549,7 @@ cdef bint open_heap(Heap* heap) noexcept nogil:
     cdef Index size = <Index>heap.options[<int>NURSERY] // sizeof(Value)
     size = size or min(for_pause(heap, NURSERY_WORDS), <Index>MAX_DEFAULT_NURSERY)
     size = state.wanted_nursery = min(size, largest_capacity(heap) // NURSERIES_PER_HEAP)
+    state.used_nursery = size
     state.most_remembered = min(size, <Index>STRESS_REMEMBERED) if heap.stress else size
     state.remembered = state.few_remembered
     if 2 * size > FEW_REMEMBERED:
@@ -581,7 +601,9 @@ cdef bint step(Heap* heap, Index words) noexcept nogil:
 cdef bint collect(Heap* heap, Index words, bint full) noexcept nogil:
     cdef State* state = state_of(heap)
     leave_large_object(heap)
+    cdef uint64_t start_ns = now_ns()
     full = full or state.greys.has_overflowed or not empty_nursery(heap, words)
+    adapt_nursery(heap, now_ns() - start_ns)
     cdef bint has_finished = False
     if not full and words > heap.watched_size:
         has_finished = catch_up(heap, words)
