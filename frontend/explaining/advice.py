@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from gvm.frontend.diagnostics import Fix, fix
 from gvm.frontend.explaining.clashes import Clash, head_of
 from gvm.frontend.source import Span
@@ -22,6 +24,9 @@ _CONVERSIONS = {
     ("bool", "int"): "a number is not a truth value; compare it, as in `n <> 0`",
 }
 # The functions that make each of those conversions.
+_OWN = ("<basis>/", "<lib>/")
+_SPECIFICATION = re.compile(rb"\b(eq)?type\s*('[\w']+|\([^()]*\))?\s*$")
+_POWER = re.compile(rb"[\w)] ?\^ ?\d")
 _CONVERTERS = {
     ("real", "int"): ["real"],
     ("int", "real"): ["round", "floor"],
@@ -83,10 +88,9 @@ def advice(clash: Clash) -> list[str]:
 def _is_abstract(head: TypeName) -> bool:
     """Does a `type` specification of the user's stand for it?"""
     span = head.span
-    if span is None or span.source.name.startswith("<") or head.cases or "." not in head.name:
+    if span is None or span.source.name.startswith(_OWN) or head.cases or "." not in head.name:
         return False
-    before = span.source.data[max(0, span.start - 80) : span.start].split()
-    return b"type" in before[-2:] or b"eqtype" in before[-2:]
+    return bool(_SPECIFICATION.search(span.source.data[max(0, span.start - 80) : span.start]))
 
 
 def _on_equality(culprit: Type) -> list[str]:
@@ -118,9 +122,13 @@ def curried_count(function: Type) -> int:
 
 def on_operator(name: str, span: Span, clash: Clash, left: Type, right: Type) -> list[str]:
     heads = (head_of(left), head_of(right))
+    if any(map(_is_abstract, heads[name == "::" :])) and (hidden := advice(clash)):
+        return hidden
+    if name == "^" and _POWER.search(span.source.data[max(0, span.start - 2) : span.end + 2]):
+        return ["`^` joins strings; for a power write `x * x`, or `Math.pow (x, y)` on reals"]
     if name == "+" and STRING.head in heads and INT.head not in heads:
         return [fix("join strings with `^`", "^", span=span)]
-    if name in ("+", "^") and heads[0] is LIST:
+    if name in ("+", "^") and heads[0] is LIST and heads[1] is not INT.head:
         return [fix("join lists with `@`", "@", span=span)]
     if name == "/" and REAL.head not in heads and INT.head in heads:
         return [fix("`/` divides reals; divide integers with `div`", "div", span=span)]

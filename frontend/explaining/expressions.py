@@ -77,6 +77,12 @@ def _wrong_argument(
     value = _value_of(scope, head)
     origin = clash.origin(clash.expected, node.span)
     hints = _calling_advice(head, given, function, node.argument, clash) or advice.advice(clash)
+    if head.span.text() == "not" and span.source.data[span.end :].lstrip()[:1] in (
+        b"=",
+        b"<",
+        b">",
+    ):
+        hints = ["`not` binds tighter than a comparison; write `not (a = b)`"]
     if value and value.span and origin and _is_call(origin.span, head):
         keyword = _word_before(value.span)
         if keyword not in (b"fun", b"and", b"rec"):
@@ -157,6 +163,8 @@ def _not_a_function(scope: Scope, node: ast.Apply, actual: Type) -> StaticError:
     hints = []
     if b"\n" in source.data[node.function.span.end : node.argument.span.start]:
         hints = ["a new line does not end an expression; is a `;` missing before it?"]
+    elif isinstance(node.argument, ast.List) and advice.is_pair_or_more(actual):
+        hints = ["take a tuple's first part with `#1`, or with a pattern"]
     elif isinstance(node.argument, ast.List) and len(node.argument.items) == 1:
         hints = ["take an item with `List.nth (xs, i)`, `Array.sub (a, i)` or `String.sub (s, i)`"]
     elif head_of(actual) in (INT.head, REAL.head) and not given:

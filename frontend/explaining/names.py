@@ -13,6 +13,7 @@ from gvm.frontend.statics.scope import Scope
 from gvm.frontend.syntax.hints import COMMENT
 
 # What other languages call things.
+_SYNONYMS = {"length": "size", "size": "length", "head": "hd", "tail": "tl", "reverse": "rev"}
 _FOREIGN = {
     "==": fix("equality is written `=`", "="),
     "!=": fix("inequality is written `<>`", "<>"),
@@ -32,6 +33,7 @@ _FOREIGN = {
     "fst": fix("take a tuple's first part with `#1`, or with a pattern", "#1"),
     "snd": fix("take a tuple's second part with `#2`, or with a pattern", "#2"),
     "return": fix("a function gives the value of its body, so leave `return` out", ""),
+    "throw": fix("an exception is raised with `raise`", "raise"),
     "match": "write `case value of pattern => result | ...`",
     "function": "declare a function with `fun`, or write one in place with `fn`",
     "def": "declare a function with `fun`",
@@ -74,7 +76,9 @@ def no_member(
     owner: Structure, path: tuple[str, ...], namespace: int, name: str, span: Span
 ) -> StaticError:
     message = f"{quoted('.'.join(path))} has no {NAMESPACES[namespace]} {quoted(name)}"
-    near = nearest(name, list(owner.bindings.tables[namespace]))
+    members = owner.bindings.tables[namespace]
+    synonym = _SYNONYMS.get(name)
+    near = synonym if synonym in members else nearest(name, list(members))
     offset = span.text().find(name, len(".".join(path)))
     failure = other_compilers.absent_member(owner, path, namespace, name, span) or error(
         span, message, hints=[_did_you_mean([near], span, name, offset)] if near else []

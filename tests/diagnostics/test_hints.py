@@ -6,6 +6,7 @@ from gvm.compile import large_stack
 from gvm.compile.pipeline import FrontEnd
 from gvm.frontend.diagnostics import StaticError
 from gvm.program import Request, Text
+from support import gvm
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +44,11 @@ def errors():
         ("val r = {a : 1}", "label = value"),
         ("val xs = 1 : [2]", "`::`"),
         ("val xs = [1..10]", "List.tabulate"),
+        ("fun square x = x ^ 2", "`Math.pow"),
+        ("val t = (1, 2) val a = t[0]", "`#1`"),
+        ("val x = not 1 = 2", "`not (a = b)`"),
+        ('val n = String.length "abc"', "`size`"),
+        ("val x = throw Div", "`raise`"),
         ("val a = fst (1, 2)", "`#1`"),
         ("datatype value = Closure of env\ntype env = value list", "withtype"),
         ("datatype a = A of bs\ndatatype bs = B of a", "with `and`"),
@@ -101,3 +107,12 @@ def test_another_compilers_member_is_not_taken_for_a_typo(errors):
 def test_reports_each_independent_syntax_error(program, errors):
     marked = [number for number, line in enumerate(program.split("\n"), 1) if "(*!*)" in line]
     assert [each.span.source.position(each.span.start)[0] for each in errors(program)] == marked
+
+
+def test_a_hidden_type_is_explained_at_the_top_level_too():
+    inputs = """
+        structure M :> sig type ('k, 'v) t val none : ('k, 'v) t end =
+          struct type ('k, 'v) t = ('k * 'v) list val none = [] end;
+        (1, 2) :: M.none;
+    """
+    assert "the signature of `M` hides what `t` is" in gvm(stdin=inputs).err
