@@ -18,7 +18,7 @@ def debug(options: Options) -> int:
         return _serve_editor(options)
     from gvm.cli.debug_commands import Commands
 
-    commands = Commands(options, _reader(options))
+    commands = Commands(options, _reader())
 
     def on_interrupt(*_: object) -> None:
         if not commands.debugger.pause():
@@ -39,11 +39,9 @@ def _serve_editor(options: Options) -> int:
         raise UsageError(f"--dap: {failure}") from None
 
 
-def _reader(options: Options) -> Callable[[], str | None]:
+def _reader() -> Callable[[], str | None]:
     """What gives the next command, or None at the end."""
     descriptor = os.dup(0)  # A file may take its place for the program.
-    if options.stdin and not os.path.exists(options.stdin):
-        raise UsageError(f"--stdin: there is no file {options.stdin!r}")
     if os.isatty(0) and os.isatty(1):
         return _terminal_reader(descriptor)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import islice
 
 from gvm.cli import terminal
-from gvm.cli.options import Options
+from gvm.cli.options import Options, UsageError
 from gvm.debugger.breakpoints import Breakpoint
 from gvm.debugger.engine import Abandoned, Debugger, Motion, Stop
 from gvm.debugger.frames import EvaluationError, Frame, Variables
@@ -94,8 +94,7 @@ class Commands:
             terminal.report(str(failure))
             return failure.status
         if self._options.stdin:
-            with open(self._options.stdin, "rb") as file:
-                os.dup2(file.fileno(), 0)
+            _read_from(self._options.stdin)
         self._has_run = True
         status = self.debugger.run(motion)
         _say(f"the program has ended with status {status}")
@@ -181,8 +180,10 @@ class Commands:
     def _present_file(self) -> str:
         if self._stop is not None:
             return self._frame().site.file
-        program = self.debugger.program
-        return next((file for file in reversed(program.files) if os.path.isfile(file)), "a file")
+        files = self.debugger.program.files
+        if not files:
+            raise _Mistake("the program has no line to stop at")
+        return [*files, *filter(os.path.isfile, files)][-1]
 
     def _do_delete(self, words: str) -> None:
         known = {str(each.number): each for each in self.debugger.breakpoints}
@@ -267,6 +268,14 @@ class Commands:
 
     def _do_quit(self, _: str) -> None:
         raise Abandoned
+
+
+def _read_from(path: str) -> None:
+    try:
+        with open(path, "rb") as file:
+            os.dup2(file.fileno(), 0)
+    except OSError as error:
+        raise UsageError(f"--stdin: cannot read {path!r}: {error.strerror}") from None
 
 
 def _say(text: str) -> None:

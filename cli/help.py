@@ -78,4 +78,4 @@ def _option_line(name: str, command: str) -> str:
         text, default = "off, or else the JIT compiles everything first", "off"
     if not command and commands in COMMANDS:
         text = f"for {commands}: {text}"
-    return f"  {name + ' ' + value:21}{text}" + (f" (default {default})" if default else "")
+    return f"  {name + ' ' + value:20} {text}" + (f" (default {default})" if default else "")

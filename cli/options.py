@@ -355,7 +355,8 @@ def _check(options: Options) -> None:
     if command == "step" and options.expression is None and not options.first_call[0]:
         raise UsageError("step needs -e EXPR, the expression to reduce, or --from NAME")
     if needs_input and not options.files and options.expression is None:
-        raise UsageError(f"{command} needs a file, `-` for standard input, or -e EXPR")
+        stdin = "" if command == "debug" else " `-` for standard input,"
+        raise UsageError(f"{command} needs a file,{stdin} or -e EXPR")
     if command == "lsp" and "--allow-tools" in given:
         raise UsageError(
             "lsp never runs commands; run `gvm check --allow-tools` to make their files"

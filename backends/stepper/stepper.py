@@ -225,7 +225,7 @@ class _Transcript:
     def check_room(self) -> None:
         if not self._room:
             count = f"{self._most_steps:,} step{'s' * (self._most_steps != 1)}"
-            raise StepError(f"stopped after {count}{_MORE}")
+            raise StepError(f"stopped after {count}{_MORE}; --from, --over and --only show less")
 
     def add_output(self, printed: bytearray) -> None:
         if printed:
