@@ -87,7 +87,7 @@ def _utilisation_chart(rows: list[Row]) -> str:
         for row in rows
     }
     return _chart(
-        f"{printable(rows[0].workload)}: minimum mutator utilisation by window of clock time",
+        f"{printable(rows[0].workload)}: MMU by window of clock time",
         series,
         lambda share: f"{share:.0%}",
         [duration(10.0**power) for power in range(low, high + 1)],

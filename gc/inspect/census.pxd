@@ -30,9 +30,12 @@ cdef struct Census:
     # These are for the passes that follow, and are true only until the program goes on.
     Card* live  # A bit for each live word.
     Card* shared  # A bit at the index of each object that has several pointers to it.
+    Card* listed  # For traversal.pxd, all clear; or NULL if the walk followed every pointer.
 
 # False if there was no memory for it. Otherwise the caller must clear the tally and free the cards.
 cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexcept nogil
+# Finds `shared` again, by a walk that follows every pointer. False if there was no memory.
+cdef extern bint gvm_find_all_sharing(Heap* heap, Roots* roots, Census* census) noexcept nogil
 
 
 cdef inline uint64_t kind_of(Value* words, Value handle) noexcept nogil:

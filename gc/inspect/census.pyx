@@ -62,8 +62,9 @@ cdef void measure_layout(Layout* layout, Card* seen, Index capacity) noexcept no
         start = next_bit(seen, end, capacity, True)
 
 
-cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexcept nogil:
-    cdef Walk walk = Walk(heap.words, NULL, 0, 0)
+cdef bint count_all(Heap* heap, Roots* roots, Census* census, Card* listed) noexcept nogil:
+    """It owns `listed`."""
+    cdef Walk walk = Walk(heap.words, NULL, 0, 0, listed, 0, 0, False)
     cdef size_t index
     memset(census, 0, sizeof(Census))
     census.live = <Card*>calloc(card_count(heap), sizeof(Card))
@@ -72,6 +73,10 @@ cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexc
     for index in range(roots.count):
         has_memory = has_memory and count_reachable(census, &walk, roots.items[index])
     free(walk.frames)
+    if has_memory and walk.has_passed_over:
+        census.listed = listed
+    else:
+        free(listed)
     if not has_memory:
         clear_tally(&census.tally)
         free(census.live)
@@ -82,4 +87,21 @@ cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexc
         census.objects += census.tally.counts[index].objects
     measure_layout(&census.layout, census.live, heap.capacity)
     census.work = roots.slots + card_count(heap) + census.layout.live_bytes // sizeof(Value)
+    return True
+
+
+cdef extern bint gvm_take_census(Heap* heap, Roots* roots, Census* census) noexcept nogil:
+    return count_all(heap, roots, census, <Card*>calloc(card_count(heap), sizeof(Card)))
+
+
+cdef extern bint gvm_find_all_sharing(Heap* heap, Roots* roots, Census* census) noexcept nogil:
+    cdef Census again
+    free(census.listed)
+    census.listed = NULL
+    if not count_all(heap, roots, &again, NULL):
+        return False
+    census.shared, again.shared = again.shared, census.shared
+    clear_tally(&again.tally)
+    free(again.live)
+    free(again.shared)
     return True

@@ -12,7 +12,7 @@ from libc.string cimport memset
 
 from gvm.gc.bitmap cimport Card, flip_bits, has_bit, set_bit
 from gvm.gc.collector cimport Heap
-from gvm.gc.inspect.census cimport Census, card_count
+from gvm.gc.inspect.census cimport Census, card_count, gvm_find_all_sharing
 from gvm.gc.inspect.growing cimport make_room
 from gvm.gc.inspect.roots cimport Roots
 from gvm.gc.inspect.traversal cimport Edge, Walk, edge_from_root, enter, next_edge
@@ -42,6 +42,12 @@ cdef struct Search:
     uint32_t vertex_count
     uint32_t position
     uint32_t last_lent  # Arcs to this position or an earlier one no longer count.
+
+    # What lies beneath tables (traversal.pxd) is within these positions, the first excluded.
+    uint32_t tables_start
+    uint32_t tables_end
+    uint32_t table_start  # Of the latest.
+    bint has_way_round  # An arc leads beneath a table from outside, so every pointer matters.
 
     # The positions of those ancestors of the present object that lead to a shared one.
     uint32_t* path
@@ -82,7 +88,14 @@ cdef inline uint32_t common_ancestor(Search* search, uint32_t position) noexcept
 cdef inline bint meet_again(Search* search, uint32_t number, uint32_t source) noexcept nogil:
     """`source` is the referrer if that is shared, and otherwise its nearest shared ancestor."""
     cdef Vertex* vertex = search.vertices + number
-    if vertex.position <= search.last_lent or not vertex.semi:
+    if vertex.position <= search.last_lent:
+        return True
+    if search.tables_start < vertex.position <= search.tables_end and not (
+        search.walk.table and vertex.position >= search.table_start
+    ):
+        search.has_way_round = True
+        return False
+    if not vertex.semi:
         return True
     if not has_bit(search.on_path, vertex.semi):
         vertex.semi = common_ancestor(search, vertex.semi)
@@ -106,9 +119,16 @@ cdef inline bint meet_first(Search* search, Edge* edge, uint32_t* number) noexce
         nearest = number[0] = search.vertex_count
     if edge.is_last and search.vertices[search.vertex_count].position < edge.position:
         shorten_path(search)  # No two ways to a shared object can part there.
-    return lengthen_path(search, search.position) and enter(
-        &search.walk, edge.target, search.position, nearest
-    )
+    if not lengthen_path(search, search.position):
+        return False
+    if not enter(&search.walk, edge.target, search.position, nearest):
+        return False
+    if search.walk.table:
+        search.tables_end = search.position
+        if search.walk.table == edge.target:
+            search.table_start = search.position
+            search.tables_start = search.tables_start or search.position
+    return True
 
 
 cdef bint search_from(Search* search, Value root) noexcept nogil:
@@ -212,7 +232,7 @@ cdef extern uint32_t* gvm_find_dominators(
     cdef size_t number
     count[0] = rank_bits(census.shared, card_count(heap))
     memset(&search, 0, sizeof(Search))
-    search.walk.words, search.shared = heap.words, census.shared
+    search.walk.words, search.shared, search.walk.listed = heap.words, census.shared, census.listed
     search.numbers = <uint32_t*>calloc(count[0] + 1, sizeof(uint32_t))
     search.vertices = <Vertex*>calloc(count[0] + 1, sizeof(Vertex))
     search.on_path = <Card*>calloc((census.objects >> 6) + 1, sizeof(Card))
@@ -230,4 +250,6 @@ cdef extern uint32_t* gvm_find_dominators(
             dominators[number] = search.vertices[number].semi
     free(search.arcs)
     free(search.vertices)
+    if search.has_way_round and gvm_find_all_sharing(heap, roots, census):
+        return gvm_find_dominators(heap, roots, census, count)
     return dominators

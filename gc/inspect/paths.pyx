@@ -243,7 +243,7 @@ cdef extern void gvm_find_paths(
     memset(paths, 0, sizeof(Paths))
     memset(&state, 0, sizeof(Folding))
     state.walk.words, state.mutator, state.paths = heap.words, mutator, paths
-    state.shared, state.dominators = census.shared, dominators
+    state.shared, state.dominators, state.walk.listed = census.shared, dominators, census.listed
     if not fold(&state, roots, census.objects, shared_count):
         paths.count = 0
         clear_tally(&paths.contents)

@@ -62,6 +62,11 @@ cdef inline uint64_t peak_bytes(Profile* profile) noexcept nogil:
     return profile.peak.census.layout.live_bytes
 
 
+cdef inline uint64_t peak_to_beat(Profile* profile) noexcept nogil:
+    cdef uint64_t peak = peak_bytes(profile)
+    return peak if peak < LARGE_BYTES else peak + peak // NEW_PEAK_FRACTION
+
+
 cdef void plan_sample(Profile* profile, uint64_t allocated) noexcept nogil:
     cdef double chance = uniform(&profile.samples)
     profile.sample_interval = min(
@@ -191,8 +196,7 @@ cdef bint take_census(
     memset(&snapshot, 0, sizeof(Snapshot))
     cdef bint taken = gvm_take_census(heap, roots, &snapshot.census)
     cdef uint64_t live = snapshot.census.layout.live_bytes, peak = peak_bytes(profile)
-    cdef uint64_t margin = 0 if asked or peak < LARGE_BYTES else peak // NEW_PEAK_FRACTION
-    cdef bint is_peak = taken and live + asked > peak + margin
+    cdef bint is_peak = taken and (live >= peak if asked else live > peak_to_beat(profile))
     profile.counting_ns = now_ns() - start_ns
     if is_peak:
         complete_snapshot(&snapshot, heap, &profile.mutator, roots, &profile.samples)
@@ -333,7 +337,7 @@ cdef extern bint gvm_update_profile(Heap* heap) noexcept nogil:
     gvm_heap_statistics(heap, &totals)
     note_moment(profile, &totals, NOT_MEASURED)
     finish_sample(heap, profile)
-    if totals.allocated_bytes + profile.live_offset <= peak_bytes(profile):
+    if totals.allocated_bytes + profile.live_offset <= peak_to_beat(profile):
         return True
     cdef uint64_t peak = peak_bytes(profile)
     if profile.latest_are_whole:

@@ -26,12 +26,14 @@ cdef inline void complete_snapshot(
     snapshot.census.live = NULL
     gvm_find_paths(heap, mutator, roots, &snapshot.census, &snapshot.paths)
     free(snapshot.census.shared)
-    snapshot.census.shared = NULL
+    free(snapshot.census.listed)
+    snapshot.census.shared = snapshot.census.listed = NULL
 
 
 cdef inline void clear_snapshot(Snapshot* snapshot) noexcept nogil:
     free(snapshot.census.live)
     free(snapshot.census.shared)
+    free(snapshot.census.listed)
     clear_tally(&snapshot.census.tally)
     free(snapshot.paths.groups)
     clear_tally(&snapshot.paths.contents)

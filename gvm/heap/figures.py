@@ -35,7 +35,7 @@ class Point:
 class PauseRange:
     shortest: float
     below: float
-    minor: int
+    minor: int  # Those that finished no full collection, steps and slow refills included.
     full: int
 
 

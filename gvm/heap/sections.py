@@ -229,7 +229,7 @@ def _pause_section(pauses: Pauses) -> Section:
     ]
     figures = (("median", pauses.median), ("p99", pauses.p99), ("longest", pauses.longest))
     remark = ", ".join(f"{name} {duration(seconds)}" for name, seconds in figures)
-    return Section("Pauses", remark, ["length", "minor", "full"], [], rows)
+    return Section("Pauses", remark, ["length", "partial", "full"], [], rows)
 
 
 def fragmentation_remark(layout: Fragmentation) -> str:

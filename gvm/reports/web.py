@@ -41,6 +41,9 @@ th, td { padding: .15rem .8rem .15rem 0; text-align: left; border-bottom: 1px so
 summary { cursor: pointer; padding: .2rem 0 }
 .chart { display: grid; grid-template-columns: auto 1fr; gap: .2rem .5rem }
 .axis { display: flex; justify-content: space-between }
+.axis:not(.up) span:not(:first-child, :last-child) { display: flex; justify-content: center }
+.axis:not(.up) span { width: 0; white-space: nowrap }
+.axis:not(.up) span:last-child { display: flex; justify-content: end }
 .axis.up { flex-direction: column-reverse; text-align: right; line-height: 0; padding: .4rem 0 0 }
 svg { width: 100%; display: block; border-bottom: 1px solid var(--faint) }
 .chart svg { height: 13rem; margin-top: .4rem }

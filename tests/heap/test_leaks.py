@@ -199,6 +199,23 @@ def test_dominators_agree_with_taking_each_object_away():
             assert found[f"{name}n{node}"] - {"ref", None} == expected, edges
 
 
+@pytest.mark.parametrize("other", ["End", "Array.sub (nodes, 2000)"])
+def test_a_large_table_of_linked_nodes_retains_only_what_nothing_else_reaches(other):
+    with api.Session() as session:
+        session.eval(f"""
+            datatype node = End | Node of int * node ref
+            val nodes = Array.tabulate (5000, fn n => Node (n, ref End))
+            fun link (n, Node (_, next)) = if n > 0 then next := Array.sub (nodes, n - 1) else ()
+              | link _ = ()
+            val other = ref End
+            val () = (Array.appi link nodes; other := {other})
+        """)
+        paths = [path for path in session.snapshot().paths if path.holder[0] == "nodes"]
+    shared = 0 if other == "End" else 2001 * 24
+    assert sum(path.retained_bytes for path in paths if path.shared_with) == shared
+    assert sum(path.retained_bytes for path in paths) == 5001 * 8 + 5000 * 24
+
+
 def test_shared_data_names_both_of_its_holders():
     with api.Session() as session:
         session.eval("""
