@@ -1,7 +1,7 @@
-"""Times the Basis Library beside Poly/ML, function by function, on the VM and natively.
+"""Times the Basis Library beside Poly/ML, function by function, interpreted and natively.
 
 The kernels in basis_kernels/ time themselves, and every system must print the same checksums.
-Growth is the VM's time for an item over its time for one at a tenth of the size.
+Growth is the interpreter's time for an item over its time for one at a tenth of the size.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ def add_rows(table: harness.Table, group: str, only: str, runs: int, folder: Pat
     source, executable = folder / f"{group}.sml", str(folder / group)
     source.write_text(program(group), "utf-8")
     harness.succeed([*harness.GVM, "build", str(source), "--backend=c", "-o", executable])
-    on_vm = {"vm": [*harness.GVM, "run", str(source)]}
+    on_vm = {"vm": [*harness.GVM, "run", "--jit=off", str(source)]}
     commands = {"poly": ["poly", "--script", str(source)], **on_vm, "native": [executable]}
     env = environment(folder) | {"ONLY": only, "SECONDS": "0.02", "SCRATCH": f"{executable}.data"}
     results = harness.take_turns(commands, runs, env | {"PERCENT": "100"})
@@ -52,7 +52,9 @@ def main() -> None:
     parser.add_argument("--only", default="", help="part of the names of the kernels to run")
     options = parser.parse_args()
     harness.require("poly")
-    table = harness.Table("Kernel", "Poly/ML, ns an item", "VM's share", "Native share", "Growth")
+    table = harness.Table(
+        "Kernel", "Poly/ML, ns an item", "Interpreter's share", "Native share", "Growth"
+    )
     with tempfile.TemporaryDirectory() as folder:
         for group in [options.group] if options.group else GROUPS:
             add_rows(table, group, options.only, options.runs, Path(folder))
