@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from gvm.frontend.source import Span
+from gvm.frontend.source import Source, Span
 
 ERROR = "error"
 WARNING = "warning"
@@ -133,6 +133,12 @@ def error(
 
 def limit_error(span: Span | None, message: str) -> LimitError:
     return LimitError(Diagnostic(ERROR, span, message))
+
+
+def check_encoding(source: Source) -> None:
+    start = source.data[:4]
+    if start.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0\0" in (start[::2], start[1::2]):
+        raise error(Span(source, 0, 1), "this file seems to be UTF-16; save it as UTF-8")
 
 
 def quoted(text: str) -> str:

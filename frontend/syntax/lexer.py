@@ -5,7 +5,7 @@ Faults within a constant or a name are left to `literals`, so that the parser ca
 
 from __future__ import annotations
 
-from gvm.frontend.diagnostics import StaticError, error, quoted
+from gvm.frontend.diagnostics import StaticError, check_encoding, error, quoted
 from gvm.frontend.lexing import cpu
 from gvm.frontend.source import Source, Span
 from gvm.frontend.syntax import literals, tokens
@@ -48,6 +48,7 @@ def tokenize(source: Source, privileged: bool = False, is_successor: bool = Fals
         records = cpu.lex(data)
         index = cpu.first_with(records.tokens, _FATAL)
     if index >= 0:
+        check_encoding(source)
         raise _fatal_error(source, records, index)
     kinds, starts, ends, texts = cpu.for_parser(records.tokens, data)
     last = ends[-1] if ends else len(source.data)
@@ -153,9 +154,7 @@ def _unclosed_comment(source: Source, start: int) -> StaticError:
 def _illegal_character(source: Source, start: int) -> StaticError:
     character = source.text(start, start + 4)[0]
     hints = []
-    if source.data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        hints = ["this file seems to be UTF-16; save it as UTF-8"]
-    elif character in "\u201c\u201d":
+    if character in "\u201c\u201d":
         hints = ['a curly quote, perhaps from a PDF; a string needs plain quotes: `"`']
     elif character in _LOOKALIKES:
         hints = [f"this may come from a PDF; write {_LOOKALIKES[character]}"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from gvm.frontend.diagnostics import StaticError, error, quoted
+from gvm.frontend.diagnostics import StaticError, check_encoding, error, quoted
 from gvm.frontend.source import BYTE_ORDER_MARK, Source, Span
 
 _SPACE = re.compile(rb"\s*")
@@ -57,6 +57,7 @@ class Reader:
     """Except for `match`, each method first passes over spaces and comments."""
 
     def __init__(self, source: Source) -> None:
+        check_encoding(source)
         self.source = source
         self.data = source.data
         self.offset = len(BYTE_ORDER_MARK) if source.data.startswith(BYTE_ORDER_MARK) else 0

@@ -8,10 +8,9 @@ from __future__ import annotations
 import os
 import re
 
-from gvm.frontend.diagnostics import WARNING, Diagnostic
+from gvm.frontend.diagnostics import WARNING, Diagnostic, check_encoding
 from gvm.frontend.source import BYTE_ORDER_MARK, Source, Span
 from gvm.projects.context import Context
-from gvm.projects.words import check_encoding
 
 _LINE = re.compile(rb"\S[^\r\n]*")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from gvm.frontend.diagnostics import StaticError, error, limit_error, quoted
+from gvm.frontend.diagnostics import StaticError, check_encoding, error, limit_error, quoted
 from gvm.frontend.source import BYTE_ORDER_MARK, Source, Span
 from gvm.frontend.syntax import literals
 from gvm.frontend.syntax.lexer import comment_end
@@ -33,11 +33,6 @@ class Word:
 
     def path(self) -> str:
         return file_name(self.content(), self.span)
-
-
-def check_encoding(source: Source) -> None:
-    if source.data.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in source.data[:2]:
-        raise error(Span(source, 0, 1), "this file seems to be UTF-16; save it as UTF-8")
 
 
 def split_words(

@@ -62,9 +62,10 @@ def test_the_cache_notices_that_a_link_has_changed(run, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("name", ["m.mlb", "m.cm"])
-def test_a_project_file_in_utf_16_is_named_as_that(run, name, encoding):
-    assert "seems to be UTF-16" in run({name: "Group is a.sml".encode(encoding)}).err
+@pytest.mark.parametrize("name", ["m.mlb", "m.cm", "m.sml", "m.lex", "m.grm"])
+def test_a_file_in_utf_16_is_named_as_that(run, name, encoding):
+    report = run({name: "Group is a.sml".encode(encoding)}).err
+    assert f"{name}:1:1: error: this file seems to be UTF-16" in report
 
 
 def test_a_first_line_for_the_shell_ends_at_a_carriage_return(run):
