@@ -46,7 +46,8 @@ def _last_comment(text: bytes) -> bytes:
 
 
 def _cleaned(comment: bytes) -> str:
-    first, *rest = comment.decode("utf-8", "replace").strip("*! \t").splitlines() or [""]
+    lines = comment.decode("utf-8", "replace").strip("*! \t").splitlines()
+    first, *rest = [line.rstrip() for line in lines] or [""]
     if all(line.lstrip().startswith("*") or not line.strip() for line in rest):
         rest = [line.lstrip()[1:] for line in rest]
     return "\n".join([first, textwrap.dedent("\n".join(rest))]).strip()
