@@ -7,6 +7,7 @@ lossy conversion nor an edit that Python made meanwhile is undone.
 from cpython.buffer cimport (
     PyBUF_RECORDS, PyBUF_SIMPLE, PyBuffer_Release, PyObject_CheckBuffer, PyObject_GetBuffer,
 )
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from cpython.object cimport PyObject_SetItem
 from libc.string cimport memcmp, memcpy
 
@@ -67,15 +68,15 @@ cdef inline snapshot_of(Converter machine, Handle array):
         return bytes_at(heap, value_of(array))
     cdef Index index, count = field_count(heap, value_of(array))
     cdef Value* items = fields_of(heap, value_of(array))
-    for index in range(count):
+    size = count * sizeof(Value)
+    words = PyBytes_FromStringAndSize(NULL, size) if count < LARGE_SNAPSHOT else large_pages(size)
+    cdef Value* copied = <Value*>address_of(words)
+    for index in range(count):  # One pass, since reading the memory is most of the cost.
         if is_handle(items[index]):
             break
+        copied[index] = items[index]
     else:
-        if count < LARGE_SNAPSHOT:
-            return (<char*>items)[:count * sizeof(Value)]
-        pages = large_pages(count * sizeof(Value))
-        memcpy(address_of(pages), items, count * sizeof(Value))
-        return pages
+        return words
     cdef Value vector = machine.check(new_fields(&machine.m.rt, count, VECTOR))
     heap = machine.m.rt.heap.words
     memcpy(fields_of(heap, vector), fields_of(heap, value_of(array)), count * sizeof(Value))
