@@ -46,23 +46,8 @@ def package_folders() -> dict[str, str]:
 setup(
     packages=["gvm"] if EDITABLE else list(package_folders()),
     package_dir={"": "."} if EDITABLE else package_folders(),
-    package_data={
-        "": [
-            "*.pxd",
-            "*.pyi",
-            "*.h",
-            "*.sml",
-            "*.sig",
-            "*.fun",
-            "*.mlb",
-            "*.ml",
-            "runtime/*.lua",
-            "runtime/*.js",
-            "*.txt",
-            "*.wgsl",
-            "py.typed",
-        ]
-    },
+    package_data={"": ["*"]},
+    exclude_package_data={"": ["*.pyx", "*.pyc"]},
     include_package_data=False,
     ext_modules=[Extension("gvm.vm.machine", [])],  # Marks the wheel as one for this platform.
     cmdclass={"build_ext": BuildProducts},

@@ -8,7 +8,7 @@ import sysconfig
 
 import pytest
 
-from gvm.buildglue import store
+from gvm.buildglue import files, store
 from support import ROOT
 
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check"]
@@ -50,8 +50,15 @@ def install_and_use(wheel, clone, tmp_path):
 def test_wheel_built_from_the_sdist(clone, tmp_path):
     call(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, cwd=clone)
     [wheel] = tmp_path.glob("*.whl")
+    wanted = {
+        f"gvm/{path.relative_to(clone)}".replace("gvm/gvm/", "gvm/")
+        for folder in ("gvm", *files.FOLDERS)
+        for path in (clone / folder).rglob("*.*")
+        if path.suffix not in (".pyx", ".pyc")
+    }
     install_and_use(wheel, clone, tmp_path)
     [packages] = tmp_path.glob("venv/lib/*/site-packages")
+    assert [name for name in wanted if not (packages / name).exists()] == []
     (packages / "dependencies.pth").write_text(sysconfig.get_path("platlib"))
     call(tmp_path / "venv/bin/python", ROOT / "tests/packaging/check_installed.py", cwd=tmp_path)
 
