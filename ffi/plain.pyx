@@ -6,9 +6,11 @@ converted parts in a list. Nothing is allocated in the ML heap, so no value move
 
 cimport cython
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.list cimport PyList_AsTuple
+from cpython.list cimport PyList_New, PyList_SET_ITEM
 from cpython.mem cimport PyMem_Free, PyMem_Realloc
 from cpython.object cimport PyObject
+from cpython.ref cimport Py_INCREF
+from cpython.tuple cimport PyTuple_New, PyTuple_SET_ITEM
 
 from gvm.ffi.converter cimport Converter, tag_in, unwrap
 from gvm.ffi.host cimport Handle, value_of
@@ -30,7 +32,7 @@ cdef object UNFINISHED = object()
 cdef struct Frame:
     Value value  # For a list, the part that is left.
     PyObject* shape  # The shape of the whole value keeps it alive.
-    PyObject* case  # For a datatype.
+    PyObject* case  # If the value is a constructor's argument.
     Py_ssize_t done  # How many of its parts have been started.
 
 
@@ -55,6 +57,7 @@ cdef class Walk:
     cdef Value* heap
     cdef dict replacements
     cdef dict datatypes
+    cdef Datatype latest
     cdef Frame* frames
     cdef Py_ssize_t depth
     cdef Py_ssize_t capacity
@@ -63,7 +66,9 @@ cdef class Walk:
         PyMem_Free(self.frames)
 
     cdef Datatype datatype(self, Shape shape):
-        cdef Datatype datatype = self.datatypes.get(shape.head)
+        cdef Datatype datatype = self.latest
+        if datatype is None or datatype.shape.head is not shape.head:
+            datatype = self.datatypes.get(shape.head)
         cdef Case case
         if datatype is None:
             datatype = self.datatypes[shape.head] = Datatype.__new__(Datatype)
@@ -75,6 +80,7 @@ cdef class Walk:
                 datatype.cases.append(case)
         elif not is_same_shape(datatype.shape, shape, MAX_QUICK_DEPTH):
             datatype.shape = shape
+        self.latest = datatype
         return datatype
 
     cdef start(self, Value value, Shape shape):
@@ -121,7 +127,7 @@ cdef class Walk:
         cdef Value value = frame.value
         cdef Py_ssize_t done = frame.done
         frame.done += 1
-        if frame.case != NULL or shape.kind == OPTION:
+        if shape.kind >= OPTION:  # It has just one part.
             if not done and frame.case != NULL:
                 return self.start(value, shape)
             if not done:
@@ -141,14 +147,23 @@ cdef class Walk:
         elif done < len(shape.arguments):
             return self.start(fields_of(self.heap, value)[done], part(shape, done))
         self.depth -= 1
-        if shape.kind == TUPLE and done == 2:
-            second = parts.pop()
-            return parts.pop(), second
-        cdef list items = parts[len(parts) - done:]
-        del parts[len(parts) - done:]
-        if shape.kind == RECORD:
-            return Record(zip(shape.head.labels, items))
-        return PyList_AsTuple(items) if shape.kind == TUPLE else items
+        item = assembled(shape, parts, done)
+        return item if frame.case == NULL else applied(<Case>frame.case, item)
+
+
+cdef inline assembled(Shape shape, list parts, Py_ssize_t count):
+    """Takes its items from the end of `parts`."""
+    cdef bint is_tuple = shape.kind == TUPLE
+    items = PyTuple_New(count) if is_tuple else PyList_New(count)
+    while count:
+        count -= 1
+        item = parts.pop()
+        Py_INCREF(item)
+        if is_tuple:
+            PyTuple_SET_ITEM(items, count, item)
+        else:
+            PyList_SET_ITEM(items, count, item)
+    return Record(zip(shape.head.labels, items)) if shape.kind == RECORD else items
 
 
 cdef inline applied(Case case, argument):
