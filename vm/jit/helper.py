@@ -18,8 +18,8 @@ from typing import TYPE_CHECKING
 
 from llvmlite import binding as llvm
 
+from gvm.vm.jit import LENGTH_BYTES
 from gvm.vm.jit.bytecode import Bytecode
-from gvm.vm.jit.launching import LENGTH_BYTES
 from gvm.vm.jit.linking import link
 from gvm.vm.jit.translation import translate
 

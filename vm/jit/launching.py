@@ -8,11 +8,12 @@ import os
 import select
 import sys
 
+from gvm.vm.jit import LENGTH_BYTES
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gvm.vm.jit.interface import Job, Piece
 
-LENGTH_BYTES = 4
 # Programs choose low descriptors for themselves, as with `dup2`.
 _LEAST_DESCRIPTOR = 128
 # It first closes what it has inherited, so that it keeps none of the program's pipes open.
@@ -26,7 +27,7 @@ main()
 
 
 class Helper:
-    """It writes each piece after its length, and then a length of 0."""
+    """After its last piece, it writes a length of 0."""
 
     def __init__(self, job: Job) -> None:
         self.output = -1
