@@ -9,13 +9,20 @@ from collections.abc import Callable
 from gvm.cli import signals, terminal
 from gvm.cli.options import Options, UsageError
 from gvm.debugger.threads import first_to_end
+from gvm.ffi.errors import LimitError
 
 _PROMPT = "(gvm) "
 
 
 def debug(options: Options) -> int:
-    if "--dap" in options.given:
-        return _serve_editor(options)
+    try:
+        return _serve_editor(options) if "--dap" in options.given else _serve_terminal(options)
+    except LimitError as failure:  # The debugger's own work needs some of the heap and the stack.
+        terminal.report(str(failure))
+        return 3
+
+
+def _serve_terminal(options: Options) -> int:
     from gvm.cli.debug_commands import Commands
 
     commands = Commands(options, _reader())

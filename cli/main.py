@@ -74,8 +74,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     signals.let_interrupt_kill()
     command = options.command
-    is_lasting = command in ("repl", "debug", "step", "bench")
-    if not is_lasting and options.settings.backend != "reference":
+    if command not in ("repl", "step", "bench") and options.settings.backend != "reference":
         gc.disable()  # One sweep over the compiler's trees takes as long as making them did.
     if command in _SHOWING_PROGRESS and os.isatty(2) and os.environ.get("TERM") != "dumb":
         from gvm.compile import progress

@@ -13,6 +13,7 @@ from gvm.frontend.statics import builtin
 from gvm.frontend.statics.printing import format_type
 from gvm.frontend.statics.types import resolve
 from gvm.observing.actual_types import UNKNOWN, Token
+from gvm.sandbox.policy import real_path
 
 
 @dataclass(eq=False)
@@ -83,7 +84,7 @@ def compile_condition(program: Program, text: str, site: Site, tokens: tuple[Tok
 
 def _file_named(name: str, program: Program) -> str:
     """By its path, or by the end of that."""
-    files, path = program.files, os.path.realpath(name)
+    files, path = program.files, real_path(name)
     found = [file for file in files if file == name or os.path.realpath(file) == path]
     found = found or [file for file in files if os.path.realpath(file).endswith(os.sep + name)]
     if not found:

@@ -6,6 +6,7 @@ Ctrl-C would end the run. Other threads may call only `pause` and `ask_for_atten
 
 from __future__ import annotations
 
+import gc
 import threading
 import time
 from collections.abc import Callable
@@ -98,9 +99,11 @@ class Debugger:
     def load(self, request: Request, settings: Settings) -> None:
         """For one run. Raises StaticError. It drops the breakpoints that no longer fit."""
         program = Program(request, settings, self._enter)
-        if self._program is not None:
-            self._program.close()
-        self._program, self._at_sites = program, {}
+        previous, self._program, self._at_sites = self._program, program, {}
+        if previous is not None:
+            previous.close()
+            del previous
+            gc.collect()  # The command has turned off automatic collections.
         for each in list(self.breakpoints):
             try:
                 each.place(program)

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
 
-from gvm.api.embedded import describer
 from gvm.backends.settings import Settings
 from gvm.compile import large_stack, pipeline
 from gvm.debugger.expressions import Expressions
@@ -39,7 +38,7 @@ class Program(BaseSession):
         super().__init__(settings)
         large_stack.call(lambda: self._check(request))
         self.machine = Bridge(*settings.machine_arguments())
-        self.machine.describer = partial(describer, self.sources, settings)
+        self.machine.describer = lambda outcome: partial(self.describe, outcome)
         self.admit(self._checked.inputs)
         self.machine.adopt_helpers(self._own_value(HELPERS))
         self.helpers = self._fetch_helpers()

@@ -143,6 +143,15 @@ def test_mistakes_cost_nothing():
         assert message in errors
 
 
+def test_a_heap_that_is_too_small_and_an_input_that_cannot_be_read():
+    for option, status, message in [
+        ("--max-heap=1K", 3, "heap is full"),
+        ("--stdin=.", 2, "stdin"),
+    ]:
+        result = gvm("debug", "course.sml", option, stdin="run\n", cwd=HERE)
+        assert result.status == status and message in result.err and "Traceback" not in result.err
+
+
 def test_a_variable_of_unknown_type_cannot_be_misused(tmp_path):
     text = """fun keep x =
           x
