@@ -20,6 +20,7 @@ FOLDERS = 64
 MAX_FOLDER_ENTRIES = 64
 MAX_FOLDER_BYTES = 4 << 20
 MACHINE_CODE_SUFFIX = "-jit"
+_LONG_RUN_SUFFIX = "-long"
 
 
 def folder() -> str:
@@ -91,6 +92,19 @@ def _load_units(program: CompiledProgram, units: list[tuple[str, str]]) -> bool:
     return True
 
 
+def note_long_run(entry: str) -> None:
+    write_checked(entry + _LONG_RUN_SUFFIX, b"")
+
+
+def take_long_run(entry: str) -> bool:
+    """Has there been one since the entry was written? Only one caller is told so."""
+    try:
+        os.unlink(entry + _LONG_RUN_SUFFIX)
+    except OSError:
+        return False
+    return True
+
+
 def _touch(path: str) -> None:
     try:
         os.utime(path)
@@ -118,7 +132,8 @@ def write_checked(path: str, payload: bytes) -> None:
 
 
 def blob_name(data: bytes) -> str:
-    return _digest(data).hex()
+    """A digest, to tell blobs apart, and then a checksum, which is ten times as quick to test."""
+    return _digest(data).hex() + _crc(data)
 
 
 def read_blob(path: str) -> bytes | None:
@@ -128,7 +143,13 @@ def read_blob(path: str) -> bytes | None:
             data = file.read()
     except OSError:
         return None
-    return data if blob_name(data) == os.path.basename(path) else None
+    return data if path.endswith(_crc(data)) else None
+
+
+def _crc(data: bytes) -> str:
+    import zlib
+
+    return f"-{len(data):x}-{zlib.crc32(data):08x}"
 
 
 class MachineCode:
@@ -179,6 +200,7 @@ def save(path: str, program: CompiledProgram, companion: str = "") -> None:
     inputs = program.inputs
     if not inputs.is_repeatable:
         return
+    take_long_run(path)
     if companion:
         program.images = (touch_companion(companion) or b"", b"")
     digests = {name: _digest(data) for name, data in inputs.files.items()}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from gvm import built
 from gvm.backends.settings import Settings
 from gvm.compile import cache
@@ -17,6 +19,9 @@ if TYPE_CHECKING:
     from gvm.vm.outcome import Outcome
 
     Runner: TypeAlias = "ImageRunner | ReferenceRunner"
+
+# A run is long if it takes about as long as compiling its images would.
+COMPILED_BYTES_A_SECOND = 3 << 20
 
 
 def prepare(
@@ -40,11 +45,16 @@ def compiled(
 ) -> CompiledProgram:
     """With `names_roots`, heap reports can name local variables.
 
-    With `in_units`, a large program is compiled file by file, and so has many images.
+    With `in_units`, a large program is compiled file by file, and so has many images. But if it
+    is unchanged since a long run, it is now compiled whole, since calls within an image cost less.
     """
     entry = cache.entry_path(request, "names" if names_roots else "") if use_cache else None
     program = cache.load(entry, request, in_units) if entry else None
-    if program is None:
+    if entry and program is not None and program.units and cache.take_long_run(entry):
+        shown, program = program.warnings, _compile(request, names_roots, False)
+        cache.save(entry, program)
+        program.warnings = shown
+    elif program is None:
         program = _compile(request, names_roots, in_units and entry is not None)
         if entry:
             cache.save(entry, program)
@@ -73,7 +83,8 @@ class ImageRunner(BaseSession):
         self.machine = settings.open_machine()
         self.admit(program.inputs)
         self._main, self._exit_actions = program.images
-        self._units = program.units
+        self._units, self._entry = program.units, program.entry
+        self._start_seconds = time.process_time()
         self._code_caches = {
             id(unit.data): cache.MachineCode(unit.path, None) for unit in self._units
         }
@@ -101,6 +112,9 @@ class ImageRunner(BaseSession):
         return outcome
 
     def finish_compiling(self, may_wait: bool) -> None:
+        compiling = sum(len(unit.data) for unit in self._units) / COMPILED_BYTES_A_SECOND
+        if self._entry and self._units and time.process_time() - self._start_seconds > compiling:
+            cache.note_long_run(self._entry)
         self.machine.finish_compiling(may_wait)
 
     def close(self) -> None:

@@ -16,6 +16,7 @@ from gvm.frontend.statics.environment import Environment
 from gvm.frontend.statics.interface_writer import InterfaceWriter, UnwritableError
 from gvm.frontend.statics.interfaces import Interface, Interfaces
 from gvm.frontend.statics.lookups import Lookups, fully_decoded
+from gvm.ir.separate.errors import UnsuitedError
 from gvm.projects.built_in import SOURCE_PREFIX, BuiltInLibraries
 from gvm.projects.elaboration import StepElaborator
 from gvm.projects.steps import BasisLibrary, BuiltInLibrary, Bundle, Code, Rename, Step
@@ -33,6 +34,11 @@ if TYPE_CHECKING:
 
     # The declarations, and the variables that the interface has numbers for.
     Elaborated = tuple[list[typed.Declaration], dict[int, typed.Variable]]
+
+# Signatures that include one another in depth can have interfaces ten times the size of their text.
+# Writing those costs more than checking the program, so past this allowance it is compiled whole.
+_SPARE_ENTRIES = 30_000
+_BYTES_PER_ENTRY = 32
 
 
 class CheckedUnit:
@@ -69,6 +75,7 @@ class _Record:
         self.index: list[tuple[int, str, int]] = fields[8]
         self.warnings: list[Any] | None = fields[9]
         self.imports: list[tuple[bytes, str, int, int]] = fields[10]
+        self.entries: int = fields[11]  # How many the interface has.
 
     def fields(self) -> Any:
         return tuple(vars(self).values())
@@ -84,6 +91,7 @@ class Checker:
         self.elaborator = Elaborator(self.libraries.counters)
         self.units: list[CheckedUnit] = []
         self.is_complete = True
+        self._entries_left = _SPARE_ENTRIES
 
     def check(
         self,
@@ -107,6 +115,9 @@ class Checker:
                 self.is_complete = False
                 return outcome, None
             record = outcome
+        self._entries_left += len(code.source.data) // _BYTES_PER_ENTRY - record.entries
+        if self._entries_left < 0:
+            raise UnsuitedError
         unit.stamp, unit.is_library = record.stamp, elaborator is not self.elaborator
         self.units.append(unit)
         blob, base = record.blobs[0], elaborator.clock + 1
@@ -172,7 +183,7 @@ class Checker:
                 *((self.store.add_blob(data),), code.key, lookups.questions()),
                 *(_stamp(code, lookups), context, used, fingerprint(content)),
                 *(len(writer.name_levels), index, encode_warnings(result.warnings, code.source)),
-                elaborator.imports[first_import:],
+                *(elaborator.imports[first_import:], len(writer.entries)),
             )
         )
         self.store.put(INTERFACES, unit.source, unit.occasion, record.fields())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from gvm.compile import basis_image
 from gvm.compile.units.loading import OutlineLoader
 from gvm.compile.units.store import ChangedError, DamagedError
-from gvm.ir.separate.errors import ReentryError
+from gvm.ir.separate.errors import UnsuitedError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ class Project:
             while True:
                 try:
                     return attempt()
-                except ReentryError:
+                except UnsuitedError:
                     return None
                 except DamagedError:
                     self.store.drop_damaged()

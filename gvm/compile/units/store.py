@@ -1,7 +1,7 @@
 """What is kept of one project between compilations: a folder with a manifest and its blobs.
 
 The manifest has tables of records, by the name of their source. A record's first item names its
-blobs, which hold whatever is large or seldom wanted. A blob's name is its checksum. Each record
+blobs, which hold whatever is large or seldom wanted. A blob's name has its checksum. Each record
 says what it was made from, and is checked against that when it is used, so any mix of old and new
 records is safe, whoever wrote them and wherever a writer was killed.
 """
