@@ -134,6 +134,7 @@ cdef void remember_roots(Heap* heap, Profile* profile) noexcept nogil:
 
 cdef void on_event(Heap* heap, Event event) noexcept nogil:
     cdef Profile* profile = profile_of(heap)
+    cdef Statistics totals
     if event == ASKED:
         finish_sample(heap, profile)
         gvm_replay_allocation(&profile.replay, profile.buffer_start, heap.top)
@@ -141,12 +142,16 @@ cdef void on_event(Heap* heap, Event event) noexcept nogil:
             profile.review_weak_handles = heap.review_weak_handles
             heap.review_weak_handles = review_samples
     elif not profile.replay.has_stopped:
+        gvm_heap_statistics(heap, &totals)
         if not gather_roots(heap, profile):
             profile.replay.has_stopped = True
         elif event == COLLECTING:
+            profile.replay.collections = totals.collections
             gvm_replay_before(&profile.replay, heap, &profile.roots)
-        else:
-            gvm_replay_after(&profile.replay, heap, &profile.roots, event == COLLECTED_ALL)
+        elif totals.collections != profile.replay.collections:  # Or it was only a step of one.
+            gvm_replay_after(
+                &profile.replay, heap, &profile.roots, event == COLLECTED_ALL, totals.live_bytes
+            )
 
 
 cdef inline uint64_t elapsed_ns(Profile* profile) noexcept nogil:

@@ -41,15 +41,17 @@ cdef struct Scene:
     size_t pointer_count
     size_t run_count
     bint is_full
+    uint64_t kept_bytes  # By the collector's own count, which may include garbage.
 
 # It holds the first collections, and stops at one that is too large to draw. All zeros is a start.
 cdef struct Replay:
     Scene scenes[MAX_SCENES]
     size_t count
+    uint64_t collections  # The heap's, before the scene that is being recorded.
     bint has_stopped
 
 cdef extern void gvm_replay_allocation(Replay* replay, Index start, Index end) noexcept nogil
 cdef extern void gvm_replay_before(Replay* replay, Heap* heap, Roots* roots) noexcept nogil
 cdef extern void gvm_replay_after(
-    Replay* replay, Heap* heap, Roots* roots, bint is_full
+    Replay* replay, Heap* heap, Roots* roots, bint is_full, uint64_t kept_bytes
 ) noexcept nogil

@@ -1,5 +1,8 @@
 """The heap is so small that a search of the objects met so far serves in place of marks."""
 
+from libc.stdint cimport uint64_t
+from libc.string cimport memset
+
 from gvm.gc.collector cimport Heap
 from gvm.gc.inspect.census cimport kind_of
 from gvm.gc.inspect.roots cimport Roots
@@ -73,6 +76,7 @@ cdef extern void gvm_replay_before(Replay* replay, Heap* heap, Roots* roots) noe
     cdef Listing listing
     cdef size_t number
     cdef Value handle
+    memset(scene.objects, 0, sizeof(scene.objects))
     replay.has_stopped = not list_objects(&listing, scene, heap, roots)
     scene.object_count = listing.count
     for number in range(listing.count):
@@ -83,7 +87,7 @@ cdef extern void gvm_replay_before(Replay* replay, Heap* heap, Roots* roots) noe
 
 
 cdef extern void gvm_replay_after(
-    Replay* replay, Heap* heap, Roots* roots, bint is_full
+    Replay* replay, Heap* heap, Roots* roots, bint is_full, uint64_t kept_bytes
 ) noexcept nogil:
     cdef Scene* scene = replay.scenes + replay.count
     cdef Listing listing
@@ -93,6 +97,6 @@ cdef extern void gvm_replay_after(
         return
     for number in range(listing.count):
         scene.objects[number].after = object_start(listing.handles[number])
-    scene.is_full = is_full
+    scene.is_full, scene.kept_bytes = is_full, kept_bytes
     replay.count += 1
     replay.has_stopped = replay.count == MAX_SCENES

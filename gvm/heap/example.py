@@ -11,8 +11,8 @@ from gvm.program import Request
 from gvm.session.runner import ImageRunner, compiled
 
 _SOURCE = str(Path(__file__).with_suffix(".sml"))
-# A plug-in may need far more room than the built-in collectors do.
-_HEAP_SIZES = [6 << 10, 16 << 10, 64 << 10, 1 << 20, 64 << 20]
+# Whole pages, or a collector would try to grow at each collection. A plug-in may need many.
+_HEAP_SIZES = [8 << 10, 16 << 10, 64 << 10, 1 << 20, 64 << 20]
 
 
 def example_scenes(collector: str) -> list[Scene]:

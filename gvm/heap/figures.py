@@ -133,6 +133,7 @@ class Scene:
     objects: list[SceneObject]  # The live ones, breadth first from the roots.
     pointers: list[tuple[int, int]]  # From one of those to another.
     allocated: list[tuple[int, int]]  # The ranges that were filled since the collection before.
+    kept_bytes: int  # By the collector's own count, which may include garbage.
 
 
 @dataclass

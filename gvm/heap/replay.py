@@ -40,7 +40,7 @@ STYLE = """
 .dead, .kept, .left, .live rect { fill: var(--filled); stroke: var(--paper) }
 .live rect.root { stroke: var(--ink); stroke-width: 1.5 }
 .left { opacity: 0 }
-.live .runtime { opacity: .4 }
+.live .runtime { filter: saturate(.45) contrast(.9) brightness(1.12) }
 .pointers { fill: none; stroke: var(--ink); stroke-width: .7; opacity: 0; pointer-events: none }
 .replay i { font-style: normal; padding: 0 .3rem; background: var(--marked) }
 .replay i.garbage { background: var(--garbage) }
@@ -149,8 +149,12 @@ def _without(ranges: Iterable[Range], holes: Iterable[Range]) -> list[Range]:
     return [(start, end) for start, end in pieces if start < end]
 
 
+def _bytes_in(ranges: Iterable[Range]) -> int:
+    return _WORD_BYTES * sum(end - start for start, end in ranges)
+
+
 def _garbage(scenes: list[Scene]) -> Iterator[tuple[list[Range], list[Range]]]:
-    """For each collection, the dead words that it frees, and the older ones that it leaves."""
+    """For each collection, the dead words that it frees, and those that it leaves."""
     survivors: list[Range] = []
     for scene in scenes:
         live = [(each.before, each.before + each.words) for each in scene.objects]
@@ -158,7 +162,10 @@ def _garbage(scenes: list[Scene]) -> Iterator[tuple[list[Range], list[Range]]]:
         young = _without(scene.allocated, live)
         old = _without(survivors, live + scene.allocated)
         kept = [] if scene.is_full else _without(old, after)
-        yield young + _without(old, kept), kept
+        # A collector may promote its whole nursery in place, with the garbage.
+        if not scene.is_full and scene.kept_bytes >= _bytes_in(live + kept + young):
+            kept += _without(young, after)
+        yield _without(young + old, kept), kept
         survivors = after + kept
 
 
@@ -169,12 +176,12 @@ def _edges(scene: Scene, dead: list[Range], kept: list[Range]) -> list[int]:
 
 def _captions(scene: Scene, dead: list[Range], kept: list[Range]) -> dict[str, str]:
     def size(ranges: Iterable[Range]) -> str:
-        return bytes_text(_WORD_BYTES * sum(end - start for start, end in ranges))
+        return bytes_text(_bytes_in(ranges))
 
     live = size((0, each.words) for each in scene.objects)
     moved = _moved(scene)
     scope = "the whole heap" if scene.is_full else "only what is young"
-    waiting = f" {size(kept)} of older garbage waits for a full collection." if kept else ""
+    waiting = f" {size(kept)} of garbage waits for a later collection." if kept else ""
     return {
         "before": f"The program has allocated {size(scene.allocated)} more. This collection will"
         f" take {scope}. Variables point at the outlined objects, and the pale ones are the"

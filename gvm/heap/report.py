@@ -185,6 +185,7 @@ def _scenes(profile: RawProfile, names: Names) -> list[Scene]:
             [named(raw) for raw in scene["objects"]],
             [(pointer["source"], pointer["target"]) for pointer in scene["pointers"]],
             [(run["start"], run["end"]) for run in scene["runs"]],
+            scene["kept_bytes"],
         )
         for scene in profile["scenes"]
     ]

@@ -141,4 +141,6 @@ def test_any_collector_has_an_example_to_replay(collector):
         kept = {each.after for each in earlier.objects}
         for each in scene.objects:
             assert each.before in kept or any(a <= each.before < b for a, b in scene.allocated)
+        if collector == "cheney":  # From one half to the other.
+            assert not kept & {each.after for each in scene.objects}
         assert {"tree", "recent"} <= {each.root for each in scene.objects}

@@ -109,6 +109,7 @@ cdef inline dict read_scene(Scene* scene):
         "pointers": [scene.pointers[index] for index in range(scene.pointer_count)],
         "runs": [scene.runs[index] for index in range(scene.run_count)],
         "is_full": scene.is_full,
+        "kept_bytes": scene.kept_bytes,
     }
 
 

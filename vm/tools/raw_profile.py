@@ -34,6 +34,7 @@ class Scene(TypedDict):
     pointers: list[dict[str, int]]
     runs: list[dict[str, int]]
     is_full: bool
+    kept_bytes: int
 
 
 class Moment(TypedDict):
