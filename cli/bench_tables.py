@@ -145,7 +145,9 @@ def _standings_table(results: Results) -> Table:
         f"The whole suite, on {_TIERS[results.tier]}",
         ["collector", "CPU\ntime", "peak\nheap", "longest\npause, CPU"],
         {"": lines},
-        "Geometric means of the ratio to the best, among those that finished everything.",
+        "Geometric means of the ratio to the best, among those that finished everything."
+        if lines
+        else "No collector finished every workload.",
     )
 
 
