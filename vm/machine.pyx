@@ -229,6 +229,9 @@ cdef class Machine:
         self.is_eager = jit == "eager"
         if jit != "off" and not gvm_start_tiering(self.m, attend_to_jit, <void*>self):
             raise MemoryError
+        if jit != "off" and table.step != NULL:  # These imports would be a pause of 3 ms later.
+            __import__("gvm.vm.jit.launching")
+            __import__("gvm.vm.jit.tier")
 
     def write_pauses(self, str path):
         name = os.fsencode(path)
