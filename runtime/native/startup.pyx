@@ -52,7 +52,7 @@ cdef extern from "<pthread.h>" nogil:
 cdef enum:
     MAIN_UNIT = 0
     EXIT_ACTIONS_UNIT = 1
-    SPARE_WORDS = 1 << 20  # Collections take a larger share of the time than on the VM.
+    SPARE_WORDS = 1 << 19  # Collections take a larger share of the time than on the VM.
     MAX_SHOWN_BYTES = 2000
     FAILURE_STATUS = 1
     LIMIT_STATUS = 3
