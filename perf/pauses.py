@@ -32,7 +32,8 @@ def _gap_ms(run: Measurement) -> float:
 def _ours(name: str, backend: str, size: str, runs: int, folder: Path) -> list[float]:
     """The gaps are the longest of any run, and the pauses are those of the last."""
     source = _source(name, folder, "val () = main ()\n")
-    run = [*harness.GVM, "run", f"--backend={backend}", f"--max-heap={_LIMIT}", source]
+    limits = [f"--max-heap={_LIMIT}", "--max-stack=4G"]
+    run = [*harness.GVM, "run", f"--backend={backend}", *limits, source]
     env = environment(folder)
     harness.warm([*run, "--", "1"], env)
     log = folder / "pauses.jsonl"
