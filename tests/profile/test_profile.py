@@ -111,7 +111,7 @@ val _ = spin 200
 )
 def test_it_reports_however_the_program_ends(ending, status, outcome):
     limits = ["--max-heap=4M", "--max-stack=1M"]
-    profile = profile_of(f"val _ = spin 60\n{ending}\n", *limits, status=status)
+    profile = profile_of(f"val _ = spin 200\n{ending}\n", *limits, status=status)
     assert profile["outcome"] == outcome
     assert share(profile, "lines", "total", line=FIRST) > 0
 

@@ -83,7 +83,8 @@ in
       before close deaf
     end)
   val () = check "in use" (fn () =>
-    failsWith "addrinuse" (fn () => bind (INetSock.TCP.socket (), address)))
+    failsWith "addrinuse" (fn () => bind (INetSock.TCP.socket (), address))
+    before close server)
   val () = check "options" (fn () =>
     let val socket : active INetSock.stream_sock = INetSock.TCP.socket ()
     in
