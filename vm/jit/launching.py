@@ -70,12 +70,21 @@ def _moved_up(descriptor: int) -> int:
         os.close(descriptor)
 
 
+def _nameless_file() -> int:
+    """`tempfile` is slow to import, and conda's Python has no `memfd_create`."""
+    path = os.path.join(os.environ.get("TMPDIR") or "/tmp", f"gvm-jit-{os.urandom(12).hex()}")
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600)
+    os.unlink(path)
+    return descriptor
+
+
 def _start(job: bytes) -> int:
     """Gives the descriptor of its output.
 
     A shell starts it and ends, so it is no child of ours, for which the program might wait.
+    In a process group of its own, it gets no signals from the terminal.
     """
-    with open(_moved_up(os.memfd_create("gvm-jit")), "w+b") as given:
+    with open(_moved_up(_nameless_file()), "w+b") as given:
         given.write(job)
         given.seek(0)
         reading, writing = os.pipe()
@@ -91,7 +100,7 @@ def _start(job: bytes) -> int:
             quiet = "" if os.environ.get("GVM_VERIFY_IR") else "2>/dev/null"
             command = ["sh", "-c", f'"$@" <&3 {quiet} &', "sh", *python]
             shell = os.posix_spawn(
-                "/bin/sh", command, environment, file_actions=actions, setsid=True
+                "/bin/sh", command, environment, file_actions=actions, setpgroup=0
             )
         finally:
             os.close(writing)
