@@ -306,7 +306,7 @@ cdef class Machine:
             self.jit().attend(self)
         except KeyboardInterrupt:  # Python's own handler has taken the signal.
             gvm_interrupt(self.m)
-        except MemoryError:
+        except (MemoryError, ImportError):  # With no memory, a shared library cannot be loaded.
             pass
         self.choose_handlers_again()
 
@@ -334,7 +334,10 @@ cdef class Machine:
 
     def finish_compiling(self, bint may_wait):
         if self.tier is not None:
-            self.tier.finish(self, may_wait)
+            try:
+                self.tier.finish(self, may_wait)
+            except (MemoryError, ImportError):
+                pass
 
     def install(
         self, LoadedUnit loaded not None, bytes code, list links, dict entries, dict bodies,

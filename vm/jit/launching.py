@@ -47,8 +47,9 @@ class Helper:
         pieces = []
         milliseconds = None if seconds is None else seconds * 1000
         while not (self.has_finished or self.has_failed) and waiter.poll(milliseconds):
+            self.has_failed = True  # So it stays, if bytes are lost for want of memory.
             try:
-                data = os.read(self.output, 1 << 20)
+                data = os.read(self.output, 1 << 16)
             except OSError:  # The program has closed the descriptor.
                 data, self.output = b"", -1
             self._unread += data
