@@ -26,6 +26,8 @@ def heap(options: Options) -> int:
     if options.html:
         outputs.check(options.html, [*program.inputs.files, *options.settings.libraries])
     page = options.html and os.path.abspath(options.html)  # The program may change the folder.
+    if "--jit" not in options.given:  # When its code arrives would decide where collections fall.
+        options.settings.jit = "off"
     runner = ImageRunner(program, options.settings)
     reports: list[HeapReport] = []
 
