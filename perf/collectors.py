@@ -14,7 +14,8 @@ _OTHERS = [name for name in BUILT_IN if name not in (DEFAULT, "arena")]
 
 def row(source: Path, runs: int, env: dict[str, str]) -> list[float]:
     commands = {
-        name: [*harness.GVM, "run", f"--gc={name}", str(source)] for name in [DEFAULT, *_OTHERS]
+        name: [*harness.GVM, "run", "--jit=off", f"--gc={name}", str(source)]
+        for name in [DEFAULT, *_OTHERS]
     }
     harness.succeed(commands[DEFAULT], env)  # Fills the cache.
     default, *others = harness.take_turns(commands, runs, env).values()
