@@ -13,7 +13,6 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from llvmlite import binding as llvm
@@ -48,8 +47,10 @@ def main() -> None:
 
         pool = ProcessPoolExecutor(workers, get_context("fork"), _watch_reader)
         answers = pool.map(_compile, range(len(_tasks)))
-    for answer in chain(answers, [b""]):
-        sys.stdout.buffer.write(len(answer).to_bytes(LENGTH_BYTES, "little") + answer)
+    for count, answer in enumerate(answers, 1):
+        # The end goes with the last piece, since a program that has all its code stops listening.
+        end = bytes(LENGTH_BYTES if count == len(_tasks) else 0)
+        sys.stdout.buffer.write(len(answer).to_bytes(LENGTH_BYTES, "little") + answer + end)
         sys.stdout.buffer.flush()
     os._exit(0)
 
