@@ -98,7 +98,7 @@ def _end_with_reader() -> None:
 def _target_machine() -> llvm.TargetMachine:
     """For any processor of this architecture, so the cache need not know which this is."""
     llvm.set_option("gvm", "--disable-lsr")  # It spills more than it saves, beside the checks.
-    llvm.set_option("gvm", "--enable-misched=false")  # These two cost time and gain none.
+    llvm.set_option("gvm", "--enable-misched=false")  # These two take time to run.
     llvm.set_option("gvm", "--disable-constant-hoisting")
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()

@@ -35,26 +35,29 @@ def translate(code: Bytecode, hot: list[int], offsets: dict[str, int]) -> Module
         for head in heads[function.start]:  # As a gap, it would lead back to itself for ever.
             if head in function.ops:
                 function.ops[head].has_run = True
-    module = Module(
-        offsets, {function.start for function in functions} & set(hot) - code.closure_bodies
-    )
+    hot_starts = {function.start for function in functions} & set(hot)
+    module = Module(offsets, hot_starts - code.closure_bodies)
     for function in functions:
-        start = function.start
-        has_body = start in module.bodies
-        function.find_dirt(((1 << min(function.arity, MAX_CALL)) - 1) * has_body)
-        others = {head for head in function.loop_heads if function.ops[head].has_run}
-        if has_body:
-            _Translator(module, function).write_body()
-            _write_entry(module, function)
-        elif start in heads[start]:
-            _Translator(module, function).write_handler([start])
-        else:  # It is seldom called, so only its loops or its former gaps matter.
-            others |= function.leaders.intersection(heads[start])
-        if start in heads[start]:
-            others.discard(start)
-        if others:
-            _Translator(module, function).write_handler(sorted(others))
+        _write_function(module, function, heads[function.start])
     return module
+
+
+def _write_function(module: Module, function: Function, hot: list[int]) -> None:
+    start = function.start
+    has_body = start in module.bodies
+    function.find_dirt(((1 << min(function.arity, MAX_CALL)) - 1) * has_body)
+    heads = {head for head in function.loop_heads if function.ops[head].has_run}
+    if start in hot:
+        heads.discard(start)
+    else:  # It is seldom called, so only its loops or its former gaps matter.
+        heads |= function.leaders.intersection(hot)
+    if has_body:
+        _Translator(module, function).write_body()
+        _write_entry(module, function)
+    elif start in hot:
+        _Translator(module, function).write_handler([start])
+    if heads:
+        _Translator(module, function).write_handler(sorted(heads))
 
 
 def _write_entry(module: Module, function: Function) -> None:

@@ -30,9 +30,7 @@ class Module:
         self.bodies = bodies  # The first ops of the functions that can be called directly.
         self.links: dict[int | str | tuple[int], int] = {}  # See `Link` in interface.pyi.
         self.entries: dict[int, str] = {}  # By op, the function that can be its handler.
-        self.stubs: dict[
-            int, int
-        ] = {}  # By the symbol of each callee elsewhere, an op that calls it.
+        self.stubs: dict[int, int] = {}  # By the symbol of a callee elsewhere, an op that calls it.
         self.gaps: set[int] = set()
         self.definitions: list[str] = []
 
